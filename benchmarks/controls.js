@@ -43,12 +43,13 @@ window.stopwatch = (() => {
     // The times at which new pictures reach the screen. Two in one refresh count as one.
     async frameTimes(area, duration) {
       const times = [];
-      let old = viewsIn(area);
+      const settings = () => viewsIn(area).map((view) => view.dataset.sliders).join();
+      let old = settings();
       for (const start = performance.now(); performance.now() < start + duration; ) {
         const now = await nextFrame();
-        if (!hasNewView(area, old)) continue;
+        if (settings() === old || !isLoaded(area)) continue;
         times.push(now);
-        old = viewsIn(area);
+        old = settings();
       }
       return times;
     },

@@ -11,8 +11,9 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 import nbformat
 import psutil
@@ -26,7 +27,7 @@ sys.path.insert(0, str(HERE.parent / "tools"))
 import jupyterlab_driver as driver  # noqa: E402
 
 ROUNDS = 2
-KEY_PATIENCE, PLAY_TIME = 5000, 3000  # milliseconds
+KEY_PATIENCE, PLAY_TIME = 5000, 10_000  # milliseconds
 CONTROLS = ".l3-controls div:has(> .widget-label)"
 PLAYERS = ".l3-player"
 # The class, the tooltip and data-figure are how the stopwatches find a figure.
@@ -51,7 +52,7 @@ class Result:
     megabytes: float = 0
     keys: list[tuple[str, list[float | None]]] = field(default_factory=list)
     peer: list[float | None] = field(default_factory=list)
-    rates: list[tuple[str, float]] = field(default_factory=list)
+    plays: list[tuple[str, list[float]]] = field(default_factory=list)
 
 
 def key_presses(area: Locator, control: Locator) -> Iterator[tuple[Locator, str]]:
@@ -95,13 +96,13 @@ def time_keys(area: Locator, control: Locator) -> list[float | None]:
     return times
 
 
-def play_rate(area: Locator, player: Locator) -> float:
-    """Pictures a second, from the start of the timeline."""
+def time_play(area: Locator, player: Locator) -> list[float]:
+    """The milliseconds between one picture and the next, from the start of the timeline."""
     player.get_by_role("slider").press("Home")
     settle(area.page)
     player.locator(".l3-play").click()
     times = area.evaluate("(area, time) => stopwatch.frameTimes(area, time)", PLAY_TIME)
-    return 1000 * (len(times) - 1) / (times[-1] - times[0]) if len(times) > 1 else 0
+    return [later - earlier for earlier, later in pairwise(times)]
 
 
 def settle(page: Page) -> None:
@@ -148,7 +149,7 @@ def measure(browser: Browser, notebook: Path) -> Result:
                 for player in area.locator(PLAYERS).all():
                     reset(area)
                     name = f"figure {number}: {label(player)}"
-                    result.rates.append((name, play_rate(area, player)))
+                    result.plays.append((name, time_play(area, player)))
                 reset(area)
             for _ in range(ROUNDS):
                 reset(peer)
@@ -178,8 +179,9 @@ def report(name: str, result: Result) -> None:
     print(f"  kernel memory: {result.megabytes:.0f} MB")
     for control, times in result.keys:
         print(f"  {control:<40} {summary(times)}")
-    for control, rate in result.rates:
-        print(f"  {control:<40} plays at {rate:.1f} pictures a second")
+    for control, gaps in result.plays:
+        rate, longest = 1000 / mean(gaps) if gaps else 0, max(gaps, default=PLAY_TIME)
+        print(f"  {control:<40} {rate:.1f} pictures a second, longest wait {longest:.0f} ms")
     compare([result])
 
 

@@ -49,6 +49,16 @@ def figure(t, long=3):
 def figure(t=1, lit=False):
     return patch(), {"t": t, "lit": lit}
 """,
+    "diagram": """
+@explore(t=play(0, 5, per_second=10, loop=True), x=(0, 10), alt='"><b id=x>A dial')
+def figure(t, x=2):
+    drawing = Drawing((300, 150), x=(0, 10), y=(0, 10))
+    for n in range(t // 2):  # Some pictures have the same marks as the last, and some do not.
+        drawing.dot((n, 1))
+    drawing.text((5, 8), f"<b id=x>{t}")
+    drawing.handle((x, 5), "x")
+    return drawing, {"x": x, "t": t}
+""",
     "stepper": """
 def total(count=3):
     result = 0
@@ -101,8 +111,8 @@ class Figure:
     def drag(self, *places):
         """Press, move and let go. Each place is (across, down), from 0 to 1 over the picture."""
         self.area.evaluate("area => area.scrollIntoView({block: 'center'})")
-        self.area.locator("img").first.hover()  # Waits for the page to stand still.
-        box = self.area.locator("img").first.bounding_box()
+        self.area.get_by_role("img").first.hover()  # Waits for the page to stand still.
+        box = self.area.get_by_role("img").first.bounding_box()
         points = [(box["x"] + a * box["width"], box["y"] + d * box["height"]) for a, d in places]
         self.page.mouse.move(*points[0])
         self.page.mouse.down()
@@ -191,6 +201,38 @@ def test_a_loop_follows_other_controls_and_pauses_where_it_is(figure):
     at = round(float(loop.sliders.get_attribute("aria-valuenow")))
     loop.press("+1" if at < 2 else "−1")
     loop.reads(f"t: {at + 1 if at < 2 else 1} lit: True")
+
+
+def test_a_playing_diagram_shows_each_picture_whole_and_in_turn(figure):
+    dial = figure("diagram")
+    dial.press("Play")
+    watch = """area => new Promise((resolve) => {
+        const seen = [];
+        new MutationObserver(() => {
+            const svg = area.querySelector(".l3-view svg");
+            if (svg) seen.push([svg.textContent, svg.querySelectorAll("path").length]);
+            if (seen.length === 14) resolve([...seen]);
+        }).observe(area.querySelector(".l3-view"), {subtree: true, attributes: true});
+    })"""
+    expect(dial.area.locator(".l3-view svg")).to_be_visible()
+    seen = dial.area.evaluate(watch)
+    times = [(int(seen[0][0][-1]) + n) % 6 for n in range(14)]
+    assert seen == [[f"<b id=x>{t}", 3 + t // 2] for t in times]
+    expect(dial.area.get_by_role("img")).to_have_accessible_name('"><b id=x>A dial')
+    expect(dial.area.locator("#x")).to_have_count(0)
+    dial.press("Pause")
+
+
+def test_a_playing_diagram_can_be_dragged_and_pauses_as_an_image(figure):
+    dial = figure("diagram")
+    dial.press("Play")
+    expect(dial.area.locator(".l3-view svg")).to_be_visible()
+    dial.drag((0.2, 0.5), (0.7, 0.5))
+    dial.reads(re.compile("x: 7"))
+    dial.press("Pause")
+    expect(dial.area.locator(".l3-view img")).to_be_visible()
+    at = round(float(dial.sliders.first.get_attribute("aria-valuenow")))
+    dial.reads(f"x: 7 t: {at}")
 
 
 def test_reset_stops_a_running_play(figure):

@@ -64,8 +64,8 @@ def tables(turns: np.ndarray, depth: np.ndarray) -> list[Panel]:
     shades = (255 * np.clip(depth[:, 25:-25] / 900, 0, 1)).astype(np.uint8)
     angle_key, depth_key = {"−½": BLUE, "+½ turn": ORANGE}, {"0": (0, 0, 0), "900": WHITE}
     return [
-        Panel(turn_colors(turns[:, 25:-25]), "Table of turns", key=angle_key, zoom=1),
-        Panel(shades, "Table of z", key=depth_key, zoom=1),
+        Panel(turn_colors(turns[:, 25:-25]), "Table of turns", key=angle_key, zoom=1, lossy=True),
+        Panel(shades, "Table of z", key=depth_key, zoom=1, lossy=True),
     ]
 
 

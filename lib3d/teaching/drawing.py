@@ -154,13 +154,15 @@ class Drawing:
 
     def svg(self) -> str:
         """The drawing as an SVG file."""
+        return self._element("", "<style>text{paint-order:stroke}</style>")
+
+    def _element(self, attributes: str, style_sheet: str = "") -> str:
         width, height = self.size
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
             f'viewBox="0 0 {width} {height}" fill="none" stroke-linecap="round" '
             'stroke-linejoin="round" '
-            'font-family="system-ui,Segoe UI,Helvetica,Arial,sans-serif">'
-            "<style>text{paint-order:stroke}</style>"
+            f'font-family="system-ui,Segoe UI,Helvetica,Arial,sans-serif"{attributes}>{style_sheet}'
             f'<rect width="100%" height="100%" fill="{css(NIGHT)}"/>{"".join(self._marks)}</svg>'
         )
 
@@ -177,6 +179,11 @@ class Drawing:
     def _path(self, points: Iterable[Point]) -> str:
         places = " ".join(f"{round(x, 1):g},{round(y, 1):g}" for x, y in map(self._place, points))
         return f"M{places}" if places else ""
+
+
+def inline_svg(drawing: Drawing, attributes: str) -> str:
+    """`drawing` as part of a page, whose style sheet must paint the halo of text behind it."""
+    return drawing._element(attributes)
 
 
 def key_strip(entries: dict[str, Color], width: int) -> Drawing:

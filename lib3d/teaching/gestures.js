@@ -5,7 +5,7 @@ function watchPointer(figure, signal) {
   let held = null;
 
   const pictureAt = (event) => {
-    const picture = event.target.closest?.("img[data-gesture]");
+    const picture = event.target.closest?.("[data-gesture]");
     return picture && figure.owns(picture) ? picture : null;
   };
   const fraction = (event, box) => [
@@ -61,7 +61,7 @@ function watchPointer(figure, signal) {
       return;
     }
     // A finger's events would otherwise stay with the picture after it has been replaced.
-    picture.releasePointerCapture(event.pointerId);
+    event.target.releasePointerCapture(event.pointerId);
     held = { gesture, box, start, sliders: figure.sliders(picture) };
     held.names = nearestHandle(held);
     follow(event);

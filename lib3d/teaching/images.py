@@ -9,7 +9,16 @@ from urllib.parse import quote
 import numpy as np
 from PIL import Image
 
+from lib3d.palette import Color
+
 SVG_TYPE = "image/svg+xml"
+# By mode, and whether detail may be lost. JPEG is twice the size of WebP, in a ninth of the time.
+ENCODINGS: dict[tuple[str, bool], tuple[str, dict[str, Any]]] = {
+    ("live", False): ("png", {"compress_level": 1}),
+    ("live", True): ("jpeg", {"quality": 85, "subsampling": "4:4:4"}),
+    ("export", False): ("webp", {"lossless": True, "quality": 20, "method": 1}),
+    ("export", True): ("webp", {"quality": 80, "method": 2}),
+}
 
 
 @dataclass(frozen=True)
@@ -59,20 +68,21 @@ def encode_pixels(pixels: np.ndarray, zoom: int, lossy: bool, mode: str) -> Imag
         # A code host drops the style that keeps an enlarged picture crisp, so enlarge it here.
         large = image.resize((image.width * zoom, image.height * zoom), Image.Resampling.NEAREST)
         large.save(file, "PNG")
-    elif lossy:
-        # At the same quality, method 2 takes a third longer and saves a sixth of the bytes.
-        image.save(file, "WEBP", quality=80, method=2 if mode == "export" else 1)
-    elif mode == "export":
-        image.save(file, "WEBP", lossless=True, quality=20, method=1)
-    else:
-        image.save(file, "PNG", compress_level=1)
-    is_webp = mode != "still" and (lossy or mode == "export")
-    return ImageFile("image/webp" if is_webp else "image/png", file.getvalue())
+        return ImageFile("image/png", file.getvalue())
+    kind, options = ENCODINGS[mode, bool(lossy)]
+    image.save(file, kind, **options)
+    return ImageFile(f"image/{kind}", file.getvalue())
+
+
+def whole_rgb(color: Any) -> Color:
+    """Any three numbers as a plain tuple."""
+    if isinstance(color, str) or len(color) != 3:
+        raise ValueError(f"a colour is (red, green, blue), each from 0 to 255, not {color!r}")
+    red, green, blue = color
+    return int(red), int(green), int(blue)
 
 
 def css(color: Any) -> str:
     """An RGB triple as CSS and SVG write it."""
-    if isinstance(color, str) or len(color) != 3:
-        raise ValueError(f"a colour is (red, green, blue), each from 0 to 255, not {color!r}")
-    red, green, blue = color
-    return f"#{int(red):02x}{int(green):02x}{int(blue):02x}"
+    red, green, blue = whole_rgb(color)
+    return f"#{red:02x}{green:02x}{blue:02x}"

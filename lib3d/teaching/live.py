@@ -60,6 +60,7 @@ class LiveFigure:
         self.figure = figure
         self.controls = {control.name: control for control in figure.controls}
         self.markup = Markup(figure.alt, "live", self.controls)
+        self.play_markup = Markup(figure.alt, "live", self.controls, inline=True)
         self.picture = DisplayHandle()
         self.pointer = Pointer(figure=uuid.uuid4().hex)
         self.players: dict[str, Player] = {}
@@ -128,8 +129,9 @@ class LiveFigure:
         values = {name: widget.value for name, widget in self.inputs.items()}
         return values | {name: player.position for name, player in self.players.items()}
 
-    def _output(self, changes: dict[str, Any] | None = None) -> dict[str, str]:
-        values = self._values() | (changes or {})
+    def _output(self, played: dict[str, int] | None = None) -> dict[str, str]:
+        values = self._values() | (played or {})
+        markup = self.play_markup if played else self.markup
         view = self.figure.view(values)
         sliders = {
             name: [values[name], control.widget.min, control.widget.max]
@@ -138,10 +140,10 @@ class LiveFigure:
         }
         data = {"figure": self.pointer.figure, "sliders": json.dumps(sliders)}
         try:
-            html = self.markup.html(view, **data)
+            html = markup.html(view, **data)
         except Exception as error:  # In a widget's callback it would only freeze the picture.
             view = View(error=describe_error(error, self.figure.function))
-            html = self.markup.html(view, **data)
+            html = markup.html(view, **data)
         return {"text/html": html, "text/plain": view.error or self.figure.alt}
 
     def _follow_pointer(self, change: Any) -> None:

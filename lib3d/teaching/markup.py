@@ -1,5 +1,6 @@
 """A View as HTML. Styles are inline, because a saved notebook keeps no style sheet."""
 
+import functools
 import json
 from collections.abc import Collection, Mapping
 from html import escape
@@ -8,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from lib3d.palette import NIGHT, RED
-from lib3d.teaching.drawing import Drawing, key_strip
-from lib3d.teaching.images import SVG_TYPE, ImageFile, css, encode_pixels
-from lib3d.teaching.panels import Panel, Table, View
+from lib3d.palette import NIGHT, RED, Color
+from lib3d.teaching.drawing import Drawing, inline_svg, key_strip
+from lib3d.teaching.images import SVG_TYPE, ImageFile, css, encode_pixels, whole_rgb
+from lib3d.teaching.panels import Artwork, Panel, Table, View
 
 # What a notebook has room for in a 1366×768 window, beside the file browser and under controls.
 ROW_WIDTH, ROW_HEIGHT, GAP = 900, 400, 10
@@ -21,14 +22,21 @@ ROW = f"display:flex;flex-wrap:wrap;align-items:flex-start;gap:6px {GAP}px;line-
 TITLE = "font-size:13px;font-weight:600;white-space:nowrap;overflow:hidden;text-overflow:ellipsis"
 FULL_ROW = "flex:1 0 100%;font-size:14px;min-width:0"
 TALL = "align-self:stretch;display:grid;grid-template:auto 1fr/minmax(0,1fr)"
+PICTURE = f"display:block;width:100%;height:auto;margin:0;background-color:{css(NIGHT)}"
 HINTS = {"drag": ("grab", "drag"), "pick": ("crosshair", "drag"), "click": ("crosshair", "click")}
 
 
 class Markup:
-    """Writes the views of one figure for one mode. `movable` names the controls that can move."""
+    """Writes the views of one figure for one mode. `movable` names the controls that can move.
 
-    def __init__(self, alt: str, mode: str, movable: Collection[str] = ()) -> None:
-        self.alt, self.mode, self.movable = alt, mode, movable
+    `inline` writes Drawings into the page, for a play: each SVG *image* is a document of its own,
+    and hundreds of those slow a browser down. Only an image survives in an untrusted notebook.
+    """
+
+    def __init__(
+        self, alt: str, mode: str, movable: Collection[str] = (), inline: bool = False
+    ) -> None:
+        self.alt, self.mode, self.movable, self.inline = alt, mode, movable, inline
         self._last_encoded: dict[int, tuple[np.ndarray, int, ImageFile]] = {}
 
     def parts(self, view: View, light: bool = True) -> list[str]:
@@ -80,11 +88,16 @@ class Markup:
             style += f";cursor:{cursor};touch-action:pinch-zoom"
             attributes = f' data-gesture="{escape(json.dumps(gesture))}"'
             heading += f' <span class="l3-hint" style="font-weight:400">({verb})</span>'
-        images = self._image(self._file(panel, zoom, place), alt, width, height, style, attributes)
+        if self.inline and isinstance(panel.picture, Drawing):
+            attributes += f' role="img" aria-label="{escape(alt)}" style="{PICTURE};{style}"'
+            images = inline_svg(panel.picture, attributes)
+        else:
+            file = self._file(panel, zoom, place)
+            images = self._image(file, alt, width, height, style, attributes)
         if panel.key:
-            strip = key_strip(dict(panel.key), width)
-            file = ImageFile(SVG_TYPE, strip.svg().encode())
-            images += self._image(file, f"Colour key: {', '.join(panel.key)}", *strip.size)
+            entries = tuple((name, whole_rgb(color)) for name, color in panel.key.items())
+            key = _key_artwork(entries, width)
+            images += self._image(key.file, f"Colour key: {', '.join(panel.key)}", *key.size)
         return _column(heading, images, width)
 
     def _image(
@@ -92,8 +105,7 @@ class Markup:
     ) -> str:
         return (
             f'<img src="{file.as_url(self.mode == "export")}" alt="{escape(alt)}" width="{width}" '
-            f'height="{height}" decoding="sync" style="display:block;width:100%;height:auto;'
-            f'margin:0;background-color:{css(NIGHT)};{style}"{more}>'
+            f'height="{height}" decoding="sync" style="{PICTURE};{style}"{more}>'
         )
 
     def _file(self, panel: Panel, zoom: int, place: int) -> ImageFile:
@@ -149,6 +161,12 @@ def table_html(table: Table) -> str:
         f"<thead>{line('th', table.headings)}</thead>"
         f"<tbody>{''.join(line('td', row) for row in rows)}</tbody></table>"
     )
+
+
+@functools.lru_cache(64)
+def _key_artwork(entries: tuple[tuple[str, Color], ...], width: int) -> Artwork:
+    strip = key_strip(dict(entries), width)
+    return Artwork(ImageFile(SVG_TYPE, strip.svg().encode()), strip.size)
 
 
 def _column(heading: str, content: str, width: int | None, style: str = "") -> str:

@@ -2,6 +2,7 @@
 
 Every message to the kernel makes JupyterLab repaint its toolbar and icons, which costs more than a
 picture does. So the browser asks for several pictures at a time, and shows them at its own pace.
+It may ask again before the answer comes, so that the kernel draws while pictures are on their way.
 """
 
 import time
@@ -13,7 +14,7 @@ import anywidget
 import ipywidgets
 import traitlets
 
-BATCH_TIME = 170  # milliseconds of play that one request brings
+BATCH_TIME = 240  # milliseconds of play that one request brings
 SILENCE = 2  # seconds without a request, after which the page is taken to be gone
 
 
@@ -21,7 +22,10 @@ class Player(anywidget.AnyWidget):
     """Plays through the values of `play`, with `picture_at` giving the HTML for each."""
 
     _esm = files("lib3d.teaching").joinpath("player.js").read_text("utf-8")
-    _css = ".l3-play.l3-play {width: 40px; padding: 0; cursor: pointer}"
+    _css = """
+        .l3-play.l3-play {width: 40px; padding: 0; cursor: pointer}
+        .l3-view svg text {paint-order: stroke; user-select: none}
+    """
     figure = traitlets.Unicode().tag(sync=True)
     slider = traitlets.Unicode().tag(sync=True)
     interval = traitlets.Int().tag(sync=True)
@@ -57,10 +61,14 @@ class Player(anywidget.AnyWidget):
             self._on_pause()
             return
         first, last, step = self.scrubber.min, self.scrubber.max, self.scrubber.step
-        values = range(request["after"] + step, last + 1, step)
+        values = range(request.get("after", self._last_sent) + step, last + 1, step)
         if not values and self._loops:
             values = range(first, last + 1, step)
-        pictures = [(value, self._picture_at(value)) for value in values[: self.batch]]
+        pictures, deadline = [], time.monotonic() + BATCH_TIME / 1000
+        for value in values[: self.batch]:
+            pictures.append((value, self._picture_at(value)))
+            if time.monotonic() > deadline:  # Or a slow figure would keep its controls waiting.
+                break
         self._last_sent = pictures[-1][0] if pictures else last
         self._heard_until = time.monotonic() + SILENCE
         # Through the slider: an anywidget that took two seconds to load never hears the kernel.
