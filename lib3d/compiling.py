@@ -64,4 +64,5 @@ def _cache_key() -> str:
 def compiled_afresh(function: Callable[..., Any], inner: bool = False) -> Any:
     """Uncached machine code that checks its indices. Only compiled code can call an `inner` one."""
     # The wrapper that lets Python call a function is slow to compile.
-    return numba.njit(boundscheck=True, no_cpython_wrapper=inner, no_cfunc_wrapper=inner)(function)
+    options = {"no_cpython_wrapper": inner, "no_cfunc_wrapper": inner, "forceinline": inner}
+    return numba.njit(boundscheck=True, **options)(function)

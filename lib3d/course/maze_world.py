@@ -15,6 +15,7 @@ from lib3d.course import painters, perspective, shadows, triangle_fill
 from lib3d.effects.shadows import darken, shadow_of
 from lib3d.effects.water import Drop, Pond, paint
 from lib3d.geometry.shapes import checkerboard, sphere
+from lib3d.geometry.transforms import rotation
 from lib3d.palette import BLUE, GREEN, GREY, ORANGE, RED, SKY, SLATE, WHITE, Color, mix
 from lib3d.raster.frame import Frame
 
@@ -77,8 +78,8 @@ class Maze:
         """The ball, which touches the water once in each bounce."""
         phase = frame % BOUNCE_FRAMES / BOUNCE_FRAMES
         height = WATER_LEVEL + BALL_RADIUS + 4 * phase * (1 - phase) * 38
-        spun = self._ball.turned(yaw=360 * frame / self.frames * 4)
-        return spun.moved(CENTER[0], height, CENTER[2])
+        spun = self._ball.vertices @ rotation(yaw=360 * frame / self.frames * 4).T
+        return self._ball.replaced(vertices=spun + np.array([CENTER[0], height, CENTER[2]]))
 
     def _walker(self, frame: int) -> tuple[Camera, Lamp]:
         here = self.path[frame]

@@ -18,7 +18,7 @@ from lib3d.compiling import Function, compiled_afresh
 MOST_TURNS = 2_000_000  # of the loops in one call of a reader's function
 MOST_SECONDS = 3  # of processor time, for one run
 LOOP_GUARD = """\
-if (_turns := _turns + 1) % 256 == 0 and _overdue(_turns): raise TimeoutError({!r})
+if (_turns := _turns + 1) % 1024 == 0 and _overdue(_turns): raise TimeoutError({!r})
 """
 
 

@@ -133,7 +133,7 @@ def test_each_stage_passes_the_workbenchs_check_and_a_spoilt_one_fails(ours, sta
     assert judge(lambda *given: np.add(function(*given), 1), exercise).status == "failed"
 
 
-def test_the_renderer_is_ten_functions(ours):
+def test_the_renderer_is_eleven_functions(ours):
     found = [ours.draw]
     for function in found:
         codes = [function.__code__, *function.__code__.co_consts]
@@ -142,7 +142,7 @@ def test_the_renderer_is_ten_functions(ours):
         found += {it for it in own if getattr(it, "__module__", "") == ours.draw.__module__} - {
             *found
         }
-    assert len(found) == 10
+    assert len(found) == 11
 
 
 def test_compiled_with_a_solved_stage_it_draws_the_packages_pixels(maze, ours):
