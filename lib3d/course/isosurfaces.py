@@ -226,7 +226,8 @@ def arc_panels(
     view.lines(arcs, WHITE, 1.5)
     _mark_extrema(view, ExtremaGraph(Field(samples)))
 
-    ground = _bars(samples, level, cells, cells, "cells along the arc", (380, 310), walked)
+    shades = [GREEN if cell in seeds else walked for cell in cells]
+    ground = _bars(samples, level, cells, shades, "cells along the arc", (380, 310))
     key = {"on this arc": walked, "seed": GREEN}
     return [
         Panel(view, "Peaks ▲, pits ▼ and the arcs between them", key=key),
@@ -235,11 +236,22 @@ def arc_panels(
 
 
 def list_panel(
-    samples: np.ndarray, level: float, cells: list[Cell], group: Any, tested: Any, title: str
+    samples: np.ndarray,
+    level: float,
+    cells: list[Cell],
+    group: Any,
+    tested: Any,
+    title: str,
+    seeds: list[Cell] | None = None,
 ) -> Panel:
-    """A boundary list, with its `group` of cells coloured by whether it is the one `tested`."""
+    """A boundary list, with its `group` of cells coloured by whether it is the one `tested`.
+
+    `seeds` are marked as active. Left out, they are the cells that the package's scan finds.
+    """
+    active = set(map(tuple, Field(samples).scan(level).tolist()) if seeds is None else seeds)
     name, color = ("smaller, tested", PINK) if group is tested else ("larger, skipped", BLUE)
-    view = _bars(samples, level, cells, group, "place in the list", (440, 280), color)
+    shades = [GREY if cell not in group else GREEN if cell in active else color for cell in cells]
+    view = _bars(samples, level, cells, shades, "place in the list", (440, 280))
     key = {name: color, "active": GREEN, "outside the group": GREY}
     return Panel(view, f"{title}: a group of {len(group)}", key=key)
 
@@ -248,19 +260,16 @@ def _bars(
     samples: np.ndarray,
     level: float,
     cells: list[Any],
-    group: list[Any],
+    shades: Sequence[Color],
     label: str,
     size: tuple[int, int],
-    color: Color,
 ) -> Drawing:
     """Each cell as a bar from its lowest corner to its highest, under a line at `level`."""
     line = {"level C": (level, level)}
     view = chart((0, len(cells)), line, label, "S", (0, 1.1), (YELLOW,), size)
-    for step, cell in enumerate(cells):
+    for step, (cell, shade) in enumerate(zip(cells, shades, strict=True)):
         corners = samples[cell[0] : cell[0] + 2, cell[1] : cell[1] + 2]
-        low, high = corners.min(), corners.max()
-        shade = GREY if cell not in group else GREEN if low < level <= high else color
-        view.box((step + 0.2, low), (step + 0.8, high), shade, shade)
+        view.box((step + 0.2, corners.min()), (step + 0.8, corners.max()), shade, shade)
     view.line([(0, level), (len(cells), level)], YELLOW, 2.5)
     return view
 

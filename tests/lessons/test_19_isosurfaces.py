@@ -9,6 +9,8 @@ from course_files import notebook_functions
 from lib3d.course import isosurfaces as lesson
 from lib3d.effects.isosurface import Field
 from lib3d.effects.propagation import ExtremaGraph
+from lib3d.palette import GREEN
+from lib3d.teaching.images import css
 from lib3d.teaching.judging import judge
 
 ours = notebook_functions("19_isosurfaces")
@@ -144,3 +146,21 @@ def test_the_smaller_boundary_group_changes_list_as_the_level_falls():
         corners = [lesson.hills()[x : x + 2, y : y + 2] for x, y in graph.search(level).on_boundary]
         assert all(cell.min() < level for cell in corners) == is_low
         assert all(cell.max() >= level for cell in corners) != is_low
+
+
+@pytest.mark.parametrize("count", [0, 2])
+def test_the_green_bars_are_the_readers_own_seeds(count):
+    hills, cells = lesson.hills(), [(x, 0) for x in range(5)]
+    on_an_arc = lesson.arc_panels(hills, 0.5, [], cells, cells[:count])[1]
+    in_a_list = lesson.list_panel(hills, 0.5, cells, cells, cells, "A list", cells[:count])
+    for bars in on_an_arc, in_a_list:
+        assert bars.picture.svg().count(f'fill="{css(GREEN)}"') == count
+
+
+def test_without_seeds_a_list_marks_its_active_cells():
+    ramp, cells = np.indices((5, 2))[0] / 4, [(x, 0) for x in range(4)]
+    found, given = (
+        lesson.list_panel(ramp, 0.6, cells, cells, cells, "A list", *seeds).picture.svg()
+        for seeds in ([], [[(2, 0)]])
+    )
+    assert found == given
