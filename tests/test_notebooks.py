@@ -98,7 +98,9 @@ def test_untouched_exercises_neither_pass_nor_fail(run):
     exercises = [cell for cell in run.cells if "exercise" in tags(cell)]
     assert exercises
     for cell in exercises:
-        assert "l3-unattempted" in html_of(cell) or "l3-unmended" in html_of(cell), cell.source
+        # An exercise either has a gap to fill, or is whole and has a bug to find.
+        status = "unattempted" if "..." in cell.source else "unmended"
+        assert f"l3-{status}" in html_of(cell), cell.source
 
 
 def test_each_solution_passes_its_check(run):
