@@ -34,6 +34,7 @@ from lib3d.teaching.gestures import Gesture
 SIZE, MAP_SIDE = (320, 200), 225
 WALL = mix(SLATE, GREY, 0.25)
 MAP_KEY = {"wall": WALL, "pool": BLUE, "ball": RED, "the walk": GREY, "you": YELLOW}
+SLANTED = (-70.0, -50.0, 120.0), (-70.0, 50.0, 120.0), (200.0, -50.0, 400.0)
 
 
 class Shot(NamedTuple):
@@ -164,6 +165,31 @@ def face_in_hand(seen: np.ndarray | None, flat: list[Any] | None, lens: Any) -> 
     return Panel(grid, "A colour for each face", key={"free": NIGHT, "last projected": YELLOW})
 
 
+def pixel_and_texel(vx: float, vy: float, u: float, v: float) -> list[Panel]:
+    """The SLANTED triangle on the screen, and flat on its texture, with one point on each."""
+    seen = Drawing((440, 340), x=(-153, 133), y=(-110.5, 110.5))
+    flat = Drawing((440, 340), x=(-0.35, 1.35), y=(-0.157, 1.157))
+    corners = np.array(SLANTED)
+    sides = np.array([corners[2] - corners[0], corners[1] - corners[0]])
+    _chequer(seen, lambda uv: project(corners[0] + uv @ sides, 210, 210, 0))
+    _chequer(flat, lambda uv: uv)
+    seen.handle((vx, vy), "vx", "vy")
+    flat.dot((u, v), YELLOW, 6)
+    return [Panel(seen, "On the screen"), Panel(flat, f"On the texture: u = {u:.2f}, v = {v:.2f}")]
+
+
+def _chequer(drawing: Drawing, place: Callable[[np.ndarray], np.ndarray]) -> None:
+    """A chequered triangle with named corners, where `place` says where each (u, v) goes."""
+    for i, j in np.ndindex(4, 4):
+        square = np.array([(i, j), (i, j + 1), (i + 1, j + 1), (i + 1, j)]) / 4
+        if i + j < 4:
+            drawing.polygon(place(square[square.sum(axis=1) <= 1]), (BLUE, SLATE)[(i + j) % 2])
+    corners = place(np.array([(0, 0), (0, 1), (1, 0)]))
+    drawing.polygon(corners, outline=SKY)
+    for name, corner, across in zip("abc", corners, (-14, -14, 14), strict=True):
+        drawing.text(corner, name, offset=(across, 0), size=16)
+
+
 def _clip(polygon: list[Vector], near: float) -> np.ndarray:
     return clip_polygon(polygon, [(0, 0, 1, -near)])
 
@@ -201,6 +227,10 @@ def _spans_on_grid(spans: Any, triangle: Any, width: int, height: int) -> Drawin
 def _shares(ray: Vector, corners: Triple) -> Vector:
     nothing = (0.0, 0.0, 0.0)
     return corner_weights(*row_numbers(corners, nothing, (nothing, nothing, ray), 0), 0)
+
+
+def _parts(ray: Vector, corners: Triple) -> np.ndarray:
+    return np.cross(np.roll(corners, -1, axis=0), np.roll(corners, 1, axis=0)) @ ray
 
 
 def _light(point: Vector, normal: Vector, lamp: Vector) -> float:
@@ -257,7 +287,17 @@ STAGES = {
         cases=[(0xF0, 0, 2, 6)],
         random_case=lambda random: tuple(random.integers((0, 1, 0, 12), (256, 2, 12, 24)).tolist()),
     ),
-    "shares_of": Exercise(_shares, random_case=_random_ray),
+    "shares_of": Exercise(
+        _shares,
+        cases=[((0.5, 0.0, 1.0), ((0.0, 0.0, 2.0), (0.0, 4.0, 2.0), (4.0, 0.0, 2.0)))],
+        random_case=_random_ray,
+        mistakes={
+            "These are in the right proportions. Now divide each by their sum.": _parts,
+            "cross(a, c) is the opposite of cross(c, a). Go round in order: b c, c a, a b.": (
+                lambda ray, corners: (parts := _parts(ray, corners) * (1, -1, 1)) / parts.sum()
+            ),
+        },
+    ),
     "light": Exercise(_light, random_case=_random_light),
 }
 

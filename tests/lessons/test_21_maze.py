@@ -204,3 +204,22 @@ def test_wrong_rays_get_their_hints(ours):
 
     assert "starts with i" in judge(row_first, lesson.ray_exercise).hint
     assert "the distance" in judge(by_distance, lesson.ray_exercise).hint
+
+
+def test_half_way_along_the_bottom_edge_the_far_corner_has_about_a_quarter(ours):
+    a, _, c = (np.divide(corner, corner[2]) for corner in lesson.SLANTED)
+    assert ours.shares_of((a + c) / 2, lesson.SLANTED) == pytest.approx((0.75, 0, 0.25), abs=0.02)
+
+
+def test_wrong_shares_get_their_hints(ours):
+    def unscaled(ray, corners):
+        a, b, c = corners
+        return [ours.dot(ray, ours.cross(*pair)) for pair in ((b, c), (c, a), (a, b))]
+
+    def out_of_turn(ray, corners):
+        a, b, c = corners
+        parts = [ours.dot(ray, ours.cross(*pair)) for pair in ((b, c), (a, c), (a, b))]
+        return [part / sum(parts) for part in parts]
+
+    assert "by their sum" in judge(unscaled, lesson.STAGES["shares_of"]).hint
+    assert "in order" in judge(out_of_turn, lesson.STAGES["shares_of"]).hint
