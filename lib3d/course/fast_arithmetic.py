@@ -291,7 +291,9 @@ rounding_exercise = Exercise(
     cases=[(98304, 147456), (3, 49152), (3, 16384), (5, 32768), (-5, 32768), (-3, 16384)],
     random_case=lambda random: _random_words(random, 100),
     mistakes={
-        "A shift alone always rounds down. Add something first.": lambda a, b: a * b >> 16,
+        "That always rounds down. Add half a step first: what is it worth before the shift?": (
+            lambda a, b: a * b >> 16
+        ),
         "That always rounds up. Add only half of what the shift divides by.": (
             lambda a, b: (a * b + ONE - 1) >> 16
         ),
@@ -319,6 +321,9 @@ length_exercise = Exercise(
     mistakes={
         "The scale is right now. But 300 squared does not fit in 16.16, and 0.0005 squared is 0.": (
             lambda x, y: math.isqrt(_squared(x, y) << 16)
+        ),
+        "The scale is right now. But multiply wraps and drops bits too, so do without it.": (
+            lambda x, y: math.isqrt(int(fixed_multiply(x, x)) + int(fixed_multiply(y, y)) << 16)
         ),
         "Shifting after the root only pads it with zeros. And does 300 squared fit in 16.16?": (
             lambda x, y: math.isqrt(_squared(x, y)) << 8
@@ -349,7 +354,11 @@ between_exercise = Exercise(
     cases=[(_TABLES[0], int(entry * ONE)) for entry in (0.5, 1, 1.25, 3.5, 4.5, -0.25)],
     random_case=lambda random: (_TABLES[random.integers(1, 3)], _random_words(random, 40)[0]),
     tolerance=1,
+    accepts=lambda word, table, angle: word % 1 == 0 and abs(word - _between(table, angle)) <= 1,
     mistakes={
+        "The size is right, but a word is a whole number. Shift, rather than divide with /.": (
+            _between
+        ),
         "That is the entry below the angle. The low 16 bits say how far to go to the next.": (
             lambda table, angle: _between(table, angle, 0)
         ),

@@ -387,7 +387,7 @@ peak_exercise = Exercise(
     planted=_peaks(lambda own, other, earlier: own > other),
     draw=_peak_picture,
     mistakes={
-        "Now every point of a plateau is a peak. Only a later equal neighbour should win.": _peaks(
+        "Now every point of a plateau is a peak. A later equal neighbour must rule it out.": _peaks(
             lambda own, other, earlier: own >= other
         ),
         "That crowns the first point of a plateau. The task asks for the last.": _peaks(

@@ -117,6 +117,15 @@ def shifts_the_whole_sum(table, angle):
     return here + (after - here) * (angle & 65535) >> 16
 
 
+def only_unwraps(x, y):
+    return math.isqrt((cells.multiply(x, x, 16) + cells.multiply(y, y, 16)) << 16)
+
+
+def divides_as_floats(table, angle):
+    here, after = np.roll(table, -(angle >> 16))[:2]
+    return here + (after - here) * (angle & 65535) / 65536
+
+
 def rescales_only(x, y):
     return math.isqrt(cells.wrap(cells.multiply(x, x, 16) + cells.multiply(y, y, 16)) * 65536)
 
@@ -139,6 +148,8 @@ def test_another_right_answer_passes(answer, exercise):
         (lambda a, b: cells.multiply(a, b, 16), lesson.rounding_exercise, "rounds down"),
         (lambda a, b: round(a / 256 * b / 256), lesson.rounding_exercise, "tie"),
         (rescales_only, lesson.length_exercise, "does not fit"),
+        (only_unwraps, lesson.length_exercise, "multiply wraps"),
+        (divides_as_floats, lesson.between_exercise, "whole number"),
         (runs_off_the_table, lesson.between_exercise, "entry 0"),
         (shifts_the_whole_sum, lesson.between_exercise, "brackets"),
     ],
