@@ -57,9 +57,7 @@ export default {
     function tick(now) {
       const interval = model.get("interval");
       run.tick = requestAnimationFrame(tick);
-      if (!run.waiting.length) {
-        run.due = Math.max(run.due, now);
-      } else if (now >= run.due) {
+      if (run.waiting.length && now >= (run.due ??= now)) {
         const pictures = run.waiting.splice(0, Math.ceil(REFRESH / interval));
         show(pictures.at(-1), now);
         run.due = Math.max(run.due, now - CATCH_UP) + pictures.length * interval;
@@ -77,9 +75,9 @@ export default {
         value, // of the picture on show
         waiting: [], // pictures that have come
         asked: [], // when each unanswered request was sent
-        due: performance.now(), // when the next picture should show
+        due: null, // when the next picture should show, once the first has come
         slid: 0, // when the slider last moved
-        lead: 0, // milliseconds of play to keep in hand
+        lead: LONGEST_LEAD, // milliseconds of play to keep in hand
       };
       ask({ after: value + step > slider.get("max") ? slider.get("min") - step : value });
       label();
