@@ -347,6 +347,10 @@ def _between(table: Sequence[int], angle: int, part: int | None = None, wraps: b
     return here + ((after - here) * (angle % ONE if part is None else part) >> 16)
 
 
+def _between_in_floats(table: Sequence[int], angle: int) -> float:
+    return float(np.interp(angle / ONE, range(len(table)), table, period=len(table)))
+
+
 _TABLES = [arithmetic.sine_table(entries).tolist() for entries in (4, 8, 16)]
 
 between_exercise = Exercise(
@@ -357,7 +361,7 @@ between_exercise = Exercise(
     accepts=lambda word, table, angle: word % 1 == 0 and abs(word - _between(table, angle)) <= 1,
     mistakes={
         "The size is right, but a word is a whole number. Shift, rather than divide with /.": (
-            _between
+            _between_in_floats
         ),
         "That is the entry below the angle. The low 16 bits say how far to go to the next.": (
             lambda table, angle: _between(table, angle, 0)
