@@ -258,48 +258,60 @@ def _random_light(random: np.random.Generator) -> tuple[Any, ...]:
     return _point(random), normal, _point(random)
 
 
+class _Stages(dict[str, Exercise]):
+    def __missing__(self, name: str) -> Exercise:
+        raise KeyError(
+            f"{name!r} is not a stage: choose from {', '.join(self)}. "
+            "To change any other function, edit its own cell."
+        )
+
+
 # Each stage of the reader's renderer, against the package's code for the same job.
-STAGES = {
-    "clip": Exercise(
-        _clip,
-        random_case=lambda random: ([_point(random, -200) for _ in range(3)], 4.0),
-        accepts=_same_polygon,
-    ),
-    "to_screen": Exercise(
-        _to_screen,
-        cases=[((100.0, 50.0, 400.0), (210.0, 210.0, 320, 200))],
-        random_case=lambda random: (_point(random), (210.0, 130.0, 320, 200)),
-        mistakes={
-            "These are rounded to whole pixels, so edges will jump as you walk.": (
-                lambda point, lens: np.round(_to_screen(point, lens))
-            )
-        },
-    ),
-    "spans_of": Exercise(
-        _spans_of,
-        cases=[(((1.0, 1.0), (9.2, 1.0), (3.0, 7.0)), 12, 9)],
-        random_case=_random_triangle,
-        accepts=_same_spans,
-        draw=_spans_on_grid,
-    ),
-    "new_bits": Exercise(
-        lambda taken, byte, left, right: cover_bits(byte, left, right) & ~taken,
-        cases=[(0xF0, 0, 2, 6)],
-        random_case=lambda random: tuple(random.integers((0, 1, 0, 12), (256, 2, 12, 24)).tolist()),
-    ),
-    "shares_of": Exercise(
-        _shares,
-        cases=[((0.5, 0.0, 1.0), ((0.0, 0.0, 2.0), (0.0, 4.0, 2.0), (4.0, 0.0, 2.0)))],
-        random_case=_random_ray,
-        mistakes={
-            "These are in the right proportions. Now divide each by their sum.": _parts,
-            "cross(a, c) is the opposite of cross(c, a). Go round in order: b c, c a, a b.": (
-                lambda ray, corners: (parts := _parts(ray, corners) * (1, -1, 1)) / parts.sum()
+STAGES = _Stages(
+    {
+        "clip": Exercise(
+            _clip,
+            random_case=lambda random: ([_point(random, -200) for _ in range(3)], 4.0),
+            accepts=_same_polygon,
+        ),
+        "to_screen": Exercise(
+            _to_screen,
+            cases=[((100.0, 50.0, 400.0), (210.0, 210.0, 320, 200))],
+            random_case=lambda random: (_point(random), (210.0, 130.0, 320, 200)),
+            mistakes={
+                "These are rounded to whole pixels, so edges will jump as you walk.": (
+                    lambda point, lens: np.round(_to_screen(point, lens))
+                )
+            },
+        ),
+        "spans_of": Exercise(
+            _spans_of,
+            cases=[(((1.0, 1.0), (9.2, 1.0), (3.0, 7.0)), 12, 9)],
+            random_case=_random_triangle,
+            accepts=_same_spans,
+            draw=_spans_on_grid,
+        ),
+        "new_bits": Exercise(
+            lambda taken, byte, left, right: cover_bits(byte, left, right) & ~taken,
+            cases=[(0xF0, 0, 2, 6)],
+            random_case=lambda random: tuple(
+                random.integers((0, 1, 0, 12), (256, 2, 12, 24)).tolist()
             ),
-        },
-    ),
-    "light": Exercise(_light, random_case=_random_light),
-}
+        ),
+        "shares_of": Exercise(
+            _shares,
+            cases=[((0.5, 0.0, 1.0), ((0.0, 0.0, 2.0), (0.0, 4.0, 2.0), (4.0, 0.0, 2.0)))],
+            random_case=_random_ray,
+            mistakes={
+                "These are in the right proportions. Now divide each by their sum.": _parts,
+                "cross(a, c) is the opposite of cross(c, a). Go round in order: b c, c a, a b.": (
+                    lambda ray, corners: (parts := _parts(ray, corners) * (1, -1, 1)) / parts.sum()
+                ),
+            },
+        ),
+        "light": Exercise(_light, random_case=_random_light),
+    }
+)
 
 
 def _torch(point: Vector, normal: Vector, lamp: Vector, power: int = 8, dim: float = 0.1) -> float:
@@ -403,6 +415,18 @@ def _changed(change: Callable[..., Any]) -> Callable[..., Any]:
     return lambda walls, x, z, dx, dz: change(*_first_wall(walls, x, z, dx, dz), dx, dz)
 
 
+def _by_upper_lines(walls: np.ndarray, x: float, z: float, dx: float, dz: float) -> Any:
+    """A walk that times every exit at i + 1 and j + 1, whichever way the ray goes."""
+    i, j, t = int(x), int(z), 0.0
+    while not walls[j, i]:
+        across, along = (i + 1 - x) / dx if dx else math.inf, (j + 1 - z) / dz if dz else math.inf
+        if across < along:
+            i, t = i + int(np.sign(dx)), across
+        else:
+            j, t = j + int(np.sign(dz)), along
+    return i, j, t
+
+
 _ROOM = np.pad(np.zeros((2, 3), bool), 1, constant_values=True)
 ray_exercise = Exercise(
     _first_wall,
@@ -415,6 +439,9 @@ ray_exercise = Exercise(
         ),
         "That is the distance. t counts lengths of (dx, dz), which need not be 1.": _changed(
             lambda i, j, t, dx, dz: (i, j, t * math.hypot(dx, dz))
+        ),
+        "If dx is negative, the ray leaves by the line at i, not i + 1. The same goes for dz.": (
+            _by_upper_lines
         ),
     },
 )

@@ -206,6 +206,19 @@ def test_wrong_rays_get_their_hints(ours):
     assert "the distance" in judge(by_distance, lesson.ray_exercise).hint
 
 
+def test_a_ray_that_always_leaves_by_the_upper_line_gets_its_hint():
+    (source,) = (c.source for c in CELLS if "solution" in tags(c) and "first_wall" in c.source)
+    code = source.split("```")[1].removeprefix("python")
+    scope = {"np": np}
+    exec(code.replace("(dx > 0)", "1").replace("(dz > 0)", "1"), scope)
+    assert "line at i, not" in judge(scope["first_wall"], lesson.ray_exercise).hint
+
+
+def test_swapping_what_is_not_a_stage_lists_the_stages():
+    with pytest.raises(KeyError, match=r"color_of.* is not a stage.*clip, to_screen, .*light"):
+        lesson.STAGES["color_of"]
+
+
 def test_half_way_along_the_bottom_edge_the_far_corner_has_about_a_quarter(ours):
     a, _, c = (np.divide(corner, corner[2]) for corner in lesson.SLANTED)
     assert ours.shares_of((a + c) / 2, lesson.SLANTED) == pytest.approx((0.75, 0, 0.25), abs=0.02)
