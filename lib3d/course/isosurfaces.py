@@ -251,9 +251,20 @@ def list_panel(
     active = set(map(tuple, Field(samples).scan(level).tolist()) if seeds is None else seeds)
     name, color = ("smaller, tested", PINK) if group is tested else ("larger, skipped", BLUE)
     shades = [GREY if cell not in group else GREEN if cell in active else color for cell in cells]
-    view = _bars(samples, level, cells, shades, "place in the list", (440, 280))
+    view = _bars(samples, level, cells, shades, "place in the list", (360, 250))
     key = {name: color, "active": GREEN, "outside the group": GREY}
     return Panel(view, f"{title}: a group of {len(group)}", key=key)
+
+
+def rim_panel(
+    samples: np.ndarray, level: float, rim: list[Cell], tested: list[Cell], seeds: list[Cell]
+) -> Panel:
+    """Where the boundary lists' cells lie on the map, in the colours of their bars."""
+    view = _paper(samples, (360, 250))
+    _fill(view, samples, [(rim, GREY), (tested, PINK), (seeds, GREEN)])
+    view.lines(Field(samples).contour(level).tolist(), YELLOW, 2)
+    key = {"tested": PINK, "active": GREEN, "not tested": GREY}
+    return Panel(view, "The same cells on the map", key=key)
 
 
 def _bars(

@@ -157,6 +157,13 @@ def test_the_green_bars_are_the_readers_own_seeds(count):
         assert bars.picture.svg().count(f'fill="{css(GREEN)}"') == count
 
 
+def test_the_map_of_the_rim_follows_the_readers_own_lists():
+    hills, rim = lesson.hills(), [(x, 0) for x in range(5)]
+    choices = ([], []), (rim[:2], []), (rim[:2], rim[:1])
+    maps = {lesson.rim_panel(hills, 0.5, rim, *choice).picture.svg() for choice in choices}
+    assert len(maps) == len(choices)
+
+
 def test_without_seeds_a_list_marks_its_active_cells():
     ramp, cells = np.indices((5, 2))[0] / 4, [(x, 0) for x in range(4)]
     found, given = (
