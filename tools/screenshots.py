@@ -63,7 +63,9 @@ def exported_shots(browser: Browser, page_file: Path, dark: bool) -> list[bytes]
 if __name__ == "__main__":
     lesson, output, is_dark = Path(sys.argv[1]), Path(sys.argv[2]), "--dark" in sys.argv
     output.mkdir(parents=True, exist_ok=True)
-    export = subprocess.Popen(["lib3d", "export", lesson, "-o", output])
+    export = subprocess.Popen(
+        [Path(sys.executable).with_name("lib3d"), "export", lesson, "-o", output]
+    )
     with sync_playwright() as playwright:
         chromium = launch_browser(playwright)
         save_sheets(live_shots(chromium, lesson, is_dark), output / f"{lesson.stem}_live")
