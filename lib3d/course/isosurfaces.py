@@ -140,7 +140,7 @@ def slice_map(samples: np.ndarray, level: float) -> Panel:
     view, field = _paper(middle, (270, 184), 4), Field(middle)
     for other in (0.2, 0.4, 0.6, 0.8):
         view.lines(field.contour(other).tolist(), mix(SLATE, SKY, other), 1)
-    view.lines(field.contour(level).tolist(), YELLOW, 3)
+    view.lines(field.contour(level).tolist(), YELLOW, 1.8)
     key = {"S = C": YELLOW, "0.2, 0.4, 0.6, 0.8": mix(SLATE, SKY, 0.5)}
     return Panel(view, "A slice through the middle", key=key)
 
@@ -249,7 +249,7 @@ def list_panel(
     `seeds` are marked as active. Left out, they are the cells that the package's scan finds.
     """
     active = set(map(tuple, Field(samples).scan(level).tolist()) if seeds is None else seeds)
-    name, color = ("smaller, tested", PINK) if group is tested else ("larger, skipped", BLUE)
+    name, color = ("group tested", PINK) if group is tested else ("group skipped", BLUE)
     shades = [GREY if cell not in group else GREEN if cell in active else color for cell in cells]
     view = _bars(samples, level, cells, shades, "place in the list", (360, 250))
     key = {name: color, "active": GREEN, "outside the group": GREY}

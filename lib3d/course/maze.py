@@ -415,16 +415,28 @@ def _changed(change: Callable[..., Any]) -> Callable[..., Any]:
     return lambda walls, x, z, dx, dz: change(*_first_wall(walls, x, z, dx, dz), dx, dz)
 
 
-def _by_upper_lines(walls: np.ndarray, x: float, z: float, dx: float, dz: float) -> Any:
-    """A walk that times every exit at i + 1 and j + 1, whichever way the ray goes."""
-    i, j, t = int(x), int(z), 0.0
-    while not walls[j, i]:
-        across, along = (i + 1 - x) / dx if dx else math.inf, (j + 1 - z) / dz if dz else math.inf
-        if across < along:
-            i, t = i + int(np.sign(dx)), across
-        else:
-            j, t = j + int(np.sign(dz)), along
-    return i, j, t
+def _walk(upper: str = "", unguarded: str = "") -> Callable[..., Any]:
+    """A walk from cell to cell, with a slip.
+
+    On the `upper` axes it always leaves by the upper line. On the `unguarded` it divides by 0.
+    """
+
+    def time_to_leave(axis: str, cell: int, start: float, speed: float) -> float:
+        line = cell + (speed > 0 or axis in upper)
+        return (line - start) / speed if speed or axis in unguarded else math.inf
+
+    def walk(walls: np.ndarray, x: float, z: float, dx: float, dz: float) -> Any:
+        i, j = int(x), int(z)
+        while True:
+            across, along = time_to_leave("x", i, x, dx), time_to_leave("z", j, z, dz)
+            if across < along:
+                i += 1 if dx > 0 else -1
+            else:
+                j += 1 if dz > 0 else -1
+            if walls[j, i]:
+                return i, j, min(across, along)
+
+    return walk
 
 
 _ROOM = np.pad(np.zeros((2, 3), bool), 1, constant_values=True)
@@ -440,9 +452,12 @@ ray_exercise = Exercise(
         "That is the distance. t counts lengths of (dx, dz), which need not be 1.": _changed(
             lambda i, j, t, dx, dz: (i, j, t * math.hypot(dx, dz))
         ),
-        "If dx is negative, the ray leaves by the line at i, not i + 1. The same goes for dz.": (
-            _by_upper_lines
-        ),
+        "If dx is negative, the ray leaves by the line at i, not i + 1.": _walk(upper="x"),
+        "If dz is negative, the ray leaves by the line at j, not j + 1.": _walk(upper="z"),
+        "Going backwards, a ray leaves by the line at i or j, not the next.": _walk(upper="xz"),
+        "If dx is 0, the time to the next line along x is np.inf.": _walk(unguarded="x"),
+        "If dz is 0, the time to the next line along z is np.inf.": _walk(unguarded="z"),
+        "If dx or dz is 0, the time to that line is np.inf.": _walk(unguarded="xz"),
     },
 )
 

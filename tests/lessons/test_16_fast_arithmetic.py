@@ -158,3 +158,10 @@ def test_a_typical_mistake_gets_its_hint(answer, exercise, hint):
     verdict = judge(answer, exercise)
     assert verdict.status == "failed"
     assert hint in verdict.hint
+
+
+def test_the_tangents_highest_peak_is_nearly_eleven_per_cent():
+    tried = np.arange(1, 20.25, 0.25).tolist()
+    errors = {n: cells.tangent(n, cells.nearest_root(n)) / math.sqrt(n) - 1 for n in tried}
+    assert max(errors, key=errors.get) == 2.5
+    assert 0.105 < errors[2.5] < 0.11

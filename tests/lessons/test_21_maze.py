@@ -206,12 +206,22 @@ def test_wrong_rays_get_their_hints(ours):
     assert "the distance" in judge(by_distance, lesson.ray_exercise).hint
 
 
-def test_a_ray_that_always_leaves_by_the_upper_line_gets_its_hint():
+@pytest.mark.parametrize(
+    ("old", "new", "hint"),
+    [
+        (r"\(dx > 0\)", "1", "dx is negative"),
+        (r"\(dz > 0\)", "1", "dz is negative"),
+        (r"\(d. > 0\)", "1", "Going backwards"),
+        (" if dx else np.inf", "", "If dx is 0"),
+        (" if dz else np.inf", "", "If dz is 0"),
+        (" if d. else np.inf", "", "If dx or dz is 0"),
+    ],
+)
+def test_a_slip_in_the_walk_gets_its_hint(old, new, hint):
     (source,) = (c.source for c in CELLS if "solution" in tags(c) and "first_wall" in c.source)
-    code = source.split("```")[1].removeprefix("python")
     scope = {"np": np}
-    exec(code.replace("(dx > 0)", "1").replace("(dz > 0)", "1"), scope)
-    assert "line at i, not" in judge(scope["first_wall"], lesson.ray_exercise).hint
+    exec(re.sub(old, new, source.split("```")[1].removeprefix("python")), scope)
+    assert hint in judge(scope["first_wall"], lesson.ray_exercise).hint
 
 
 def test_swapping_what_is_not_a_stage_lists_the_stages():
