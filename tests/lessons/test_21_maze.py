@@ -22,18 +22,18 @@ from lib3d.teaching.together import compiled_together
 
 pytestmark = pytest.mark.xdist_group("21_maze_claims")
 CELLS = nbformat.read(NOTEBOOKS / "21_maze.ipynb", 4).cells
+SOLUTIONS = [
+    re.search(r"```python\n(.*?)```", c.source, re.S)[1] for c in CELLS if "solution" in tags(c)
+]
 
 
 @pytest.fixture(scope="module")
 def ours(tmp_path_factory):
     """The notebook's functions and its solutions, in a file, since compiling reads the source."""
     code = [cell.source for cell in CELLS if cell.cell_type == "code"]
-    code += [
-        re.search(r"```python\n(.*?)```", c.source, re.S)[1] for c in CELLS if "solution" in tags(c)
-    ]
     kept = [
         ast.unparse(node)
-        for node in ast.parse("\n".join(code)).body
+        for node in ast.parse("\n".join(code + SOLUTIONS)).body
         if isinstance(node, ast.Import | ast.ImportFrom)
         or (isinstance(node, ast.FunctionDef) and not node.decorator_list)
     ]
@@ -218,9 +218,9 @@ def test_wrong_rays_get_their_hints(ours):
     ],
 )
 def test_a_slip_in_the_walk_gets_its_hint(old, new, hint):
-    (source,) = (c.source for c in CELLS if "solution" in tags(c) and "first_wall" in c.source)
+    (source,) = (code for code in SOLUTIONS if "first_wall" in code)
     scope = {"np": np}
-    exec(re.sub(old, new, source.split("```")[1].removeprefix("python")), scope)
+    exec(re.sub(old, new, source), scope)
     assert hint in judge(scope["first_wall"], lesson.ray_exercise).hint
 
 
