@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Iterator
+from functools import cached_property
 from math import nan
 from typing import Any
 
@@ -35,8 +36,8 @@ IGNORED = re.compile(
     "[goslpt]|mg|v[pw]|curv2?|cstype|deg|bmat|step|parm|end|lod|bevel|[cd]_interp|[cs]tech"
     "|usemap|maplib|shadow_obj|trace_obj"
 )
-CORNERS = re.compile(r"(?:[-+]?\d{1,18}(?:/(?:[-+]?\d{1,18})?){0,2} )*+")
-ABSENT = str(2**62)  # stands for an index that a corner does not give
+CORNERS = re.compile(r"(?:[-+]?\d{1,18}(?:/(?:[-+]?\d{1,18})?){0,2} )*+", re.ASCII)
+ABSENT = 2**62  # stands for an index that a corner does not give
 
 
 class Statements:
@@ -45,7 +46,7 @@ class Statements:
     def __init__(self) -> None:
         self.rows = {kind: array("d") for kind in ROWS}
         self.lines = {kind: array("q") for kind in (*ROWS, "f")}
-        self.corners = array("q")  # v, vt and vn for each corner, as written
+        self.corners = bytearray()  # every corner as written, with a space after each
         self.counts = array("q")  # corners in each face
         self.libraries: list[str] = []
         self.material_from = {0: ""}  # the name that applies from each face on
@@ -79,9 +80,20 @@ class Statements:
         check_corners(len(words))
         self.triangles += len(words) - 2
         check_triangles(self.triangles)
-        parts = [part or ABSENT for word in words for part in (word + "//").split("/")[:3]]
-        self.corners.extend(map(int, parts))
+        self.corners += text.encode()
         self.counts.append(len(words))
+
+    @cached_property
+    def indices(self) -> np.ndarray:
+        """The v, vt and vn of each corner. Converting them all at once is far quicker."""
+        text = bytes(self.corners).replace(b"//", b"/%d/" % ABSENT).replace(b"/ ", b" ")
+        # Each number is followed by one mark: a slash, or a space if it ends its corner.
+        marks = np.frombuffer(text.translate(None, b"+-0123456789"), np.uint8)
+        lengths = np.diff(np.flatnonzero(marks == ord(" ")), prepend=-1)
+        numbers = np.fromstring(text.replace(b"/", b" "), np.int64, sep=" ")
+        indices = np.full((len(lengths), 3), ABSENT)
+        indices[np.arange(3) < lengths[:, None]] = numbers
+        return indices
 
     def table(self, kind: str) -> tuple[np.ndarray, np.ndarray]:
         """The rows of one kind, and the row that each corner picks, from 0, or -1 for none."""
@@ -90,11 +102,11 @@ class Statements:
         if kind != "vn" and unusable.any():
             cause = f"numbers must be finite and within ±{checks.LARGEST_NUMBER:g}"
             raise ModelError(f"line {lines[unusable.argmax()]}: {cause}")
-        written = np.asarray(self.corners)[list(ROWS).index(kind) :: 3]
+        written = self.indices[:, list(ROWS).index(kind)]
         at = np.repeat(self.lines["f"], self.counts)
         # A negative index counts back from the last row before its own line.
         picks = np.where(written < 0, np.searchsorted(lines, at) + written, written - 1)
-        given = written != int(ABSENT)
+        given = written != ABSENT
         if (wrong := given & ((picks < 0) | (picks >= len(rows)))).any():
             raise ModelError(
                 f"line {at[wrong][0]}: there is no {kind} number {written[wrong][0]}; "

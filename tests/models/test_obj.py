@@ -27,6 +27,7 @@ def dressed(folder, material, face=FACE):
         ("f 1 2", "but has 2"),
         ("f 1 2 3.0", "corners look like"),
         ("f 1 2 " + "9" * 30, "corners look like"),
+        ("f 1 2 \N{FULLWIDTH DIGIT THREE}", "corners look like"),
         ("v 1 2", "needs x, y and z"),
         ("v 1,5 2 3", "decimals with a point"),
         ("v 1_0 2 3", "expected numbers"),
@@ -40,6 +41,14 @@ def dressed(folder, material, face=FACE):
 def test_a_bad_line_is_named_with_its_cause(tmp_path, line, cause):
     with pytest.raises(ModelError, match=rf"bad\.obj: line 9: .*{cause}"):
         load_model(write(tmp_path, "bad.obj", f"{SQUARE_OBJ}{line}\n{FACE}"))
+
+
+def test_each_corner_may_be_written_its_own_way(tmp_path):
+    clean = load_model(write(tmp_path, "a.obj", SQUARE_OBJ + "f 1/1 2/2 3/3\nf 1 3 4\n"))
+    mixed = "vn 0 0 1\nf +1/1/ 02/-3/1 -2/3\nf 1/ 3//1 4//\n"
+    mesh = load_model(write(tmp_path, "b.obj", SQUARE_OBJ + mixed))
+    assert mesh.faces.tolist() == clean.faces.tolist()
+    assert mesh.uv.tolist() == clean.uv.tolist()
 
 
 def test_a_face_may_come_before_its_vertices(tmp_path):
