@@ -19,8 +19,8 @@ from lib3d.export.console import ConsoleReport
 from lib3d.export.editions import Edition
 from lib3d.export.extras import require
 from lib3d.export.library import course_title, find_notebooks
+from lib3d.export.notebooks import CELL_SECONDS, LessonError
 from lib3d.export.preparing import Format, Options
-from lib3d.export.running import CELL_SECONDS, LessonError
 
 OWN_COPY = "lib3d-course"
 

@@ -1,19 +1,22 @@
 """The whole renderer: project the faces, decide which one each pixel shows, colour them."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks, palette
+from lib3d import palette, valid
 from lib3d.effects.cast_shadows import CastShadows
 from lib3d.geometry.camera import Camera
 from lib3d.geometry.mesh import Mesh
-from lib3d.geometry.screen import ScreenTriangles, checked_scene
+from lib3d.geometry.screen import checked_order, checked_scene
 from lib3d.raster.antialiasing import averaged, sample_offsets
-from lib3d.raster.frame import Frame, Visible
+from lib3d.raster.frame import Frame
 from lib3d.raster.look import Lights, Shader, look_of
 from lib3d.raster.rays import view_of
 from lib3d.raster.shading import needs_surface, paint
-from lib3d.visibility import method_named
+from lib3d.raster.triangles import Point
+from lib3d.visibility import METHODS
 from lib3d.visibility.see_through import find_layers
 
 DEFAULT_CAMERA = Camera()
@@ -47,29 +50,33 @@ def render(
     `sampling` reads the "nearest" texel, a "bilinear" blend of four, or "trilinear" mipmaps.
     `samples` is 1, 4, 9 or 16 in each pixel. `shader` is a function from `Pixels` to colours.
     """
-    chosen = method_named(method)
+    # The door: every argument is checked here, and the stages below trust each other.
+    chosen = METHODS[valid.choice(method, METHODS, "method")]
     look, offsets = look_of(light, shading, sampling, background, shader), sample_offsets(samples)
     if shadows and look.is_unlit:
         raise ValueError("shadows need a light: add one, as in light=Sun((-1, 3, -2))")
     mesh, size = checked_scene(mesh, camera, size, needs_surface(mesh, look) or shadows)
+    order = checked_order(order, mesh)
+
     triangles = chosen.project(mesh, camera, size, cull, order)
     cast = CastShadows(mesh, look.lights) if shadows else None
 
-    def draw(solid: ScreenTriangles) -> Visible:
-        return (chosen.tuned or chosen.draw)(chosen.arrange(solid), size)
+    def draw(offset: Point) -> Frame:
+        """The frame as it is seen from one place in each pixel."""
+        view = view_of(camera, size, offset, spacing=samples**-0.5)
+        shifted = triangles.shifted(-offset[0], -offset[1])
+        if mesh.is_solid:
+            visible = chosen.draw(shifted, size)
+            return Frame.of(visible, paint(mesh, view, visible.faces, look, cast))
+        layers = find_layers(mesh, view, shifted, partial(chosen.draw, size=size), sampling)
+        return Frame.of(layers.visible, paint(mesh, view, layers.solid, look, cast, layers.veils))
 
-    def sample(across: float, down: float) -> Frame:
-        view = view_of(camera, size, (across, down), spacing=samples**-0.5)
-        layers = find_layers(mesh, view, triangles.shifted(-across, -down), draw, sampling)
-        pixels = paint(mesh, view, layers.solid, look, cast, layers.veils)
-        return Frame(**vars(layers.visible), pixels=pixels)
-
-    return averaged(sample, offsets)
+    return draw((0, 0)) if samples == 1 else averaged(draw, offsets)
 
 
 def portrait(mesh: Mesh) -> Frame:
     """A lit picture of the whole of `mesh`, whatever its size and place."""
-    mesh = checks.instance(mesh, Mesh, "mesh").checked()
+    mesh = valid.instance(mesh, Mesh, "mesh").checked()
     if len(mesh.vertices):
         centered = mesh.vertices - (mesh.vertices.min(axis=0) + mesh.vertices.max(axis=0)) / 2
         radius = np.linalg.norm(centered, axis=1).max() or 1

@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from lib3d.export.browser import launch_browser
 from lib3d.export.lite import runtime
-from lib3d.export.running import LessonError
+from lib3d.export.notebooks import LessonError
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -4,21 +4,21 @@ import json
 
 from IPython import get_ipython
 
-from lib3d.teaching.figure import Figure
+from lib3d.teaching import showing, stepper
 from lib3d.teaching.markup import Markup
 
 shown = []
 
 
 def watch():
-    show = Figure.show
+    show = showing.present
 
     def remember(figure):
         show(figure)
         tags = get_ipython().user_ns["_cell_tags"]
         shown.append((figure, None if "timing" in tags else look(figure, {})))
 
-    Figure.show = remember
+    showing.present = stepper.present = remember
 
 
 def look(figure, changes):

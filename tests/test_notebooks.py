@@ -16,7 +16,7 @@ from PIL import Image
 from refresh_notebooks import NOTEBOOKS, source_digest
 
 from lib3d.course.contents import COVER_SIZE, lessons
-from lib3d.export.running import read_notebook, run_notebook
+from lib3d.export.notebooks import read_notebook, run_notebook
 
 REFRESH = "run: uv run python tools/refresh_notebooks.py"
 PICTURE = re.compile(r"data:image/([\w+]+);base64,([\w+/=]+)")

@@ -13,7 +13,7 @@ from lib3d.export.editions import Edition, make_edition, refuse_answers, without
 from lib3d.export.folders import survey
 from lib3d.export.library import COURSE_FOLDER, notebooks_in
 from lib3d.export.lite.companions import companions_of
-from lib3d.export.running import LessonError, read_notebook, run_notebook
+from lib3d.export.notebooks import LessonError, read_notebook, run_notebook
 from lib3d.export.stamps import stamp_notebook
 
 

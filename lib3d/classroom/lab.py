@@ -16,7 +16,7 @@ from lib3d.export.editions import Edition
 from lib3d.export.files import make_folder, write_whole
 from lib3d.export.folders import files_of, listed, refuse_to_mix, survey
 from lib3d.export.library import notebooks_in
-from lib3d.export.running import LessonError
+from lib3d.export.notebooks import LessonError
 
 
 def edition_for(folder: Path, course: Course, asked: Edition | None) -> Edition:

@@ -22,8 +22,8 @@ from lib3d.course.milestones.progress import Progress, examine, read_source
 from lib3d.course.milestones.stages import STAGES
 from lib3d.export.files import write_whole
 from lib3d.export.library import find_notebooks
+from lib3d.export.notebooks import LessonError
 from lib3d.export.pages import render
-from lib3d.export.running import LessonError
 from lib3d.palette import NIGHT
 from lib3d.teaching.images import css
 

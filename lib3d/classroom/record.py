@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from lib3d.export.files import write_whole
-from lib3d.export.running import LessonError
+from lib3d.export.notebooks import LessonError
 
 RECORD = ".lib3d-folder.json"
 

@@ -18,7 +18,7 @@ from lib3d.classroom.merging import merged
 from lib3d.classroom.record import Record, checksum
 from lib3d.export.files import make_folder, write_whole
 from lib3d.export.library import notebooks_in
-from lib3d.export.running import LessonError, read_notebook
+from lib3d.export.notebooks import LessonError, read_notebook
 
 BACKUPS = "lib3d-backups"
 

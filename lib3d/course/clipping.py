@@ -80,7 +80,7 @@ def draw_with(rule: Callable[[Any], Any], camera: Camera) -> Frame:
     corners = np.stack([column, row, 1 / depth], axis=-1)
     triangles = ScreenTriangles(np.ascontiguousarray(corners), np.array(faces, int), depth[:, 0])
     visible = zbuffer.draw(triangles, SIZE)
-    return Frame(**vars(visible), pixels=_colors.take(visible.faces, axis=0))
+    return Frame.of(visible, _colors.take(visible.faces, axis=0))
 
 
 def framed(frame: Frame) -> np.ndarray:

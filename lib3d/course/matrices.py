@@ -82,7 +82,7 @@ def draw(to_screen: ArrayLike, mesh: Mesh, size: tuple[int, int]) -> Frame:
     triangles = ScreenTriangles(corners[faces], faces, 1 / nearness[faces].mean(axis=1))
     visible = zbuffer.draw(triangles, size)
     colors = np.vstack([flat_colors(mesh, SUN), NIGHT]).astype(np.uint8)
-    return Frame(**vars(visible), pixels=colors.take(visible.faces, axis=0))
+    return Frame.of(visible, colors.take(visible.faces, axis=0))
 
 
 def flight(to_screen: ArrayLike, time: int, size: tuple[int, int] = WIDE) -> np.ndarray:

@@ -20,6 +20,7 @@ from lib3d.course.maze_world import (
     Scene,
     lamp_at,
 )
+from lib3d.course.wrong_pixels import in_yellow
 from lib3d.geometry.clipping import clip_polygon
 from lib3d.geometry.vectors import Vector, unit
 from lib3d.palette import BLUE, GREY, HUES, NIGHT, ORANGE, RED, SKY, SLATE, WHITE, YELLOW, mix
@@ -83,9 +84,7 @@ def marked(
     lossy: bool = False,
 ) -> Panel:
     """A picture with the `wrong` pixels in yellow, and the rest dimmed, if that is `on`."""
-    if on:
-        pixels = pixels // 2
-        pixels[wrong] = YELLOW
+    pixels = in_yellow(pixels, wrong, dimmed=True) if on else pixels
     return Panel(pixels, title, key={"differs": YELLOW}, zoom=zoom, lossy=lossy)
 
 

@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lib3d import Camera, Lamp, Mesh, Texture, render
-from lib3d.course import painters, perspective, shadows, triangle_fill
 from lib3d.course.artwork import resized
 from lib3d.effects.shadows import darken, shadow_of
 from lib3d.effects.water import Drop, Pond, paint
-from lib3d.geometry.shapes import checkerboard, sphere
+from lib3d.geometry.shapes import box, checkerboard, cone, sphere, torus
 from lib3d.geometry.transforms import rotation
 from lib3d.palette import BLUE, GREEN, GREY, ORANGE, RED, SKY, SLATE, WHITE, Color, mix
 from lib3d.raster.frame import Frame
@@ -31,7 +30,13 @@ FRAMES_PER_CELL, BOUNCE_FRAMES = 16, 48
 BALL_RADIUS = 42
 AMBIENT, STRENGTH, REACH = 1 / 3, 2.0, 230.0
 TEXELS = 128
-GALLERY = (perspective, painters, shadows, triangle_fill)  # Their covers hang on the walls.
+# A picture of each of these hangs on the walls, with a background of its own.
+GALLERY = (
+    (torus(42, 17, 24, ORANGE).turned(25, 60).moved(y=56), BLUE),
+    (cone(45, 105, 12, RED).moved(y=52), SKY),
+    (box(66, 66, 66, SKY).turned(30, 35, 20).moved(y=55), SLATE),
+    (sphere(50, 16, WHITE).moved(y=50), GREEN),
+)
 BRICK, STONE, FLAGSTONE, CEILING, COPING, BALL, *PICTURES, WATER = range(7 + len(GALLERY))
 # So far above the pool that it sees no perspective: one pixel for each texel of the water.
 OVERHEAD = Camera(1e4 * TEXELS, 1e4 * TEXELS, 1e4 * POOL_WIDTH, CENTER, pitch=-90)
@@ -243,6 +248,13 @@ def _blocks(
     return pixels.clip(0, 255).astype(np.uint8)
 
 
+def _still_life(subject: Mesh, background: Color) -> np.ndarray:
+    table, sun = checkerboard(), (-2, 3, -2)
+    camera = Camera(430, 430, 400, (0, 42, 0), yaw=20, pitch=-15)
+    frame = render(table + subject, camera, (272, 170), light=sun, background=background)
+    return darken(frame, shadow_of(subject, sun=sun), camera, range(len(table.faces))).pixels
+
+
 @functools.cache
 def _textures() -> list[Texture]:
     clay, sand = mix(RED, SLATE, 0.3), mix(WHITE, ORANGE, 0.35)
@@ -256,9 +268,10 @@ def _textures() -> list[Texture]:
         _blocks(1, 1, WHITE, sand, GREY, 0.05),
         np.array([RED, WHITE], np.uint8)[(x // 8 + y // 16) % 2],
     ]
-    for lesson in GALLERY:
+    for subject, background in GALLERY:
         wall = bricks.copy()
         wall[32:88, 8:120], wall[34:86, 11:117] = mix(clay, SLATE, 0.8), sand
-        wall[36:84, 14:114] = resized(lesson.LESSON.cover(), (100, 48)).round().clip(0, 255)
+        picture = resized(_still_life(subject, background), (100, 48))
+        wall[36:84, 14:114] = picture.round().clip(0, 255)
         pictures.append(wall)
     return [Texture(picture) for picture in pictures]

@@ -8,7 +8,7 @@ import numpy as np
 
 from lib3d import Camera, Mesh, render
 from lib3d.course.contents import COVER_SIZE, Lesson
-from lib3d.course.mistakes import marked
+from lib3d.course.wrong_pixels import in_yellow
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, cone, cylinder, lathe, sphere
 from lib3d.palette import (
@@ -297,7 +297,8 @@ _MARKERS = _plane_marker(-JOINT, ORANGE) + _plane_marker(JOINT, PINK)
 
 def with_planes(frame: Frame, truth: Frame, camera: Camera) -> np.ndarray:
     """A picture of the dumbbell, with its wrong pixels marked and its planes outlined."""
-    markers, pixels = render(_MARKERS, camera, SIZE), marked(frame, truth)
+    markers = render(_MARKERS, camera, SIZE)
+    pixels = in_yellow(frame.pixels, frame.faces != truth.faces)
     assert markers.nearness is not None and truth.nearness is not None
     in_view = markers.nearness > truth.nearness
     pixels[in_view] = markers.pixels[in_view]

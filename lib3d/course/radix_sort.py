@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from lib3d import Camera, Mesh, render
-from lib3d.course import z_buffer
+from lib3d.course import lighthouse
 from lib3d.course.contents import COVER_SIZE, Lesson
+from lib3d.course.wrong_pixels import in_yellow
 from lib3d.geometry import sorting
 from lib3d.geometry.mesh import join
 from lib3d.geometry.screen import screen_triangles
@@ -68,7 +69,7 @@ def orbit(yaw: float = 0, size: tuple[int, int] = SIZE) -> Camera:
 
 def scene_named(name: str) -> tuple[Mesh, Camera]:
     """The "planet", or lesson 09's "island", with its camera."""
-    island = z_buffer.island(), z_buffer.orbit(size=SIZE)
+    island = lighthouse.island(), lighthouse.orbit(size=SIZE)
     return {"planet": (planet(), orbit()), "island": island}[name]
 
 
@@ -85,10 +86,7 @@ def painted(mesh: Mesh, camera: Camera, near_first: np.ndarray) -> Frame:
 
 def marked(frame: Frame, wrong: np.ndarray) -> np.ndarray:
     """A picture with its `wrong` pixels in yellow, and the rest dimmed."""
-    pixels = frame.pixels // 2
-    pixels[frame.faces < 0] = NIGHT
-    pixels[wrong] = YELLOW
-    return pixels
+    return in_yellow(frame.pixels, wrong, dimmed=frame.faces >= 0)
 
 
 def list_picture(keys: Sequence[int]) -> Panel:

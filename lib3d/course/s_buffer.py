@@ -9,6 +9,7 @@ import numpy as np
 
 from lib3d import Camera, Mesh, render
 from lib3d.course.contents import COVER_SIZE, Lesson
+from lib3d.course.wrong_pixels import in_yellow
 from lib3d.geometry.mesh import join
 from lib3d.geometry.screen import screen_triangles
 from lib3d.geometry.shapes import lathe
@@ -28,10 +29,10 @@ from lib3d.palette import (
 )
 from lib3d.raster.frame import Frame
 from lib3d.raster.lighting import flat_colors
+from lib3d.raster.nearness import nearness_at, nearness_slopes
 from lib3d.raster.triangles import triangle_spans
 from lib3d.teaching import Drawing, Exercise, Panel, chart
 from lib3d.visibility.sbuffer import Span, span_at
-from lib3d.visibility.zbuffer import nearness_slopes
 
 SIZE = (440, 280)
 WRONG = {"wrong pixel": YELLOW}
@@ -70,9 +71,9 @@ def _rows() -> list[list[Span]]:
     rows: list[list[Span]] = [[] for _ in range(SIZE[1])]
     for index in np.argsort(TRIANGLES.depths, kind="stable").tolist():
         corners = TRIANGLES.corners[index]
-        slope, per_row = nearness_slopes(corners)
+        slopes = nearness_slopes(corners)
         for y, left, right in triangle_spans(corners, SIZE):
-            base = corners[0, 2] + np.dot((slope, per_row), (0.5, y + 0.5) - corners[0, :2])
+            base, slope = nearness_at(slopes, 0, y), slopes[3]
             rows[y].append(Span(left, right, index, float(base), float(slope)))
     return rows
 
@@ -85,10 +86,7 @@ def spans_in_row(y: int) -> list[Span]:
 def marked(triangles: np.ndarray) -> tuple[np.ndarray, int]:
     """Triangle numbers as a dim picture, yellow where the z-buffer disagrees, and how often."""
     wrong = np.append(TRIANGLES.faces, -1)[triangles] != render(crystals, CAMERA, SIZE).faces
-    pixels = COLORS[triangles]
-    pixels[triangles >= 0] //= 2
-    pixels[wrong] = YELLOW
-    return pixels, int(wrong.sum())
+    return in_yellow(COLORS[triangles], wrong, dimmed=triangles >= 0), int(wrong.sum())
 
 
 def with_row(pixels: np.ndarray, y: int) -> np.ndarray:

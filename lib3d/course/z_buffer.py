@@ -1,6 +1,5 @@
 """Lesson 09: an island with a tide, an avenue of posters, and pictures of a depth buffer."""
 
-import functools
 import statistics
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,10 +8,13 @@ from typing import Any
 import numpy as np
 
 from lib3d import Camera, Mesh, render
+from lib3d.course import lighthouse
 from lib3d.course.contents import COVER_SIZE, Lesson
+from lib3d.course.lighthouse import island, orbit
+from lib3d.course.wrong_pixels import in_yellow
 from lib3d.geometry.mesh import join
 from lib3d.geometry.screen import ScreenTriangles
-from lib3d.geometry.shapes import box, checkerboard, cone, cylinder, lathe, torus
+from lib3d.geometry.shapes import box, checkerboard, cone
 from lib3d.palette import (
     BLUE,
     GREEN,
@@ -33,70 +35,24 @@ from lib3d.raster.frame import Visible
 from lib3d.raster.lighting import flat_colors
 from lib3d.teaching import Drawing, Exercise, Panel, chart, pixel_grid
 
-SIZE = (220, 138)
+SIZE = lighthouse.SIZE
+PART_OF_FACE = lighthouse.PART_OF_FACE
 AVENUE_SIZE = (560, 330)
 WRONG = {"wrong pixel": YELLOW}
 POSTER_GAP = 2
 POSTER_DEPTHS = (150, 250, 400, 620, 950)
 _POSTER_HUES = (SKY, ORANGE, GREEN, PINK, RED)
 
-_SUN = (-2, 4, -3)
-_SAND = mix(ORANGE, WHITE, 0.45)
 _SHADE_DEPTHS = (300, 400, 500, 600, 700)
 _SHADES = (WHITE, mix(WHITE, SKY, 0.7), mix(SKY, BLUE, 0.6), mix(BLUE, SLATE, 0.6), SLATE)
-
-
-def _lit(mesh: Mesh) -> Mesh:
-    return mesh.colored(flat_colors(mesh, _SUN))
-
-
-def _lighthouse() -> Mesh:
-    bands = [
-        lathe([(21 - 2 * n, 24 * n), (19 - 2 * n, 24 * n + 24)], 8, (WHITE, RED)[n % 2])
-        for n in range(4)
-    ]
-    floor = lathe([(0, 0), (21, 0)], 8, WHITE)
-    gallery, lamp = cylinder(19, 5, 8, GREY).moved(y=97), cylinder(10, 18, 8, SKY).moved(y=107)
-    return join(floor, *bands, gallery, lamp, cone(17, 16, 8, RED).moved(y=123))
-
-
-_HULL = lathe([(0, -9), (9, -9), (16, 9), (0, 9)], 6, RED).scaled((2.4, 1, 1))
-_SAIL = Mesh([(-22, 12, 0), (-14, 78, 0), (32, 14, 0)], [(0, 1, 2)], WHITE)
-_PARTS = {
-    "beach": cone(160, 98, 9, _SAND).moved(-4, 8, 8),
-    "hill": cone(92, 170, 6, GREEN).turned(15).moved(-52, 43, 42),
-    "crag": cone(62, 115, 5, mix(GREEN, GREY, 0.5)).moved(-98, 16, -25),
-    "arch": torus(42, 13, 12, PINK).turned(-20, 90).moved(112, 16, 70),
-    "lighthouse": _lighthouse().moved(36, 5, -12),
-}
-_LAND = _lit(join(*_PARTS.values()))
-PART_OF_FACE = [
-    name
-    for name, part in ({"sea": box()} | _PARTS | {"hull": _HULL, "sail": _SAIL}).items()
-    for _ in part.faces
-]
-
-
-@functools.cache
-def island(tide: float = 0) -> Mesh:
-    """The island, lit, with the top of a box of sea at height `tide`."""
-    sea = box(350, tide + 48, 350, mix(BLUE, SKY, 0.25)).moved(y=(tide - 48) / 2)
-    return _lit(sea) + _LAND + _lit((_HULL + _SAIL).scaled(0.8).moved(128, tide + 3, -112))
-
-
-def orbit(yaw: float = -25, pitch: float = -22, size: tuple[int, int] = SIZE) -> Camera:
-    """A camera that circles the island."""
-    lens = 1.02 * size[0]
-    return Camera(lens, lens, 520, (0, 4, 0), yaw, pitch)
 
 
 def picture(mesh: Mesh, visible: Visible, truth: Visible | None = None) -> np.ndarray:
     """The colours of the visible faces. Given a `truth`, they are dimmed, and yellow if wrong."""
     pixels = np.vstack([mesh.colors, NIGHT]).astype(np.uint8).take(visible.faces, axis=0)
-    if truth is not None:
-        pixels[visible.faces >= 0] //= 2
-        pixels[visible.faces != truth.faces] = YELLOW
-    return pixels
+    if truth is None:
+        return pixels
+    return in_yellow(pixels, visible.faces != truth.faces, dimmed=visible.faces >= 0)
 
 
 def depth_panel(visible: Visible, pointer: Any = None) -> Panel:

@@ -9,7 +9,7 @@ import itertools
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 
 
@@ -17,7 +17,7 @@ class Grid:
     """Checked samples, with the steps that lead from a point to its neighbours."""
 
     def __init__(self, samples: ArrayLike) -> None:
-        grid = checks.numbers(samples, "samples")
+        grid = valid.numbers(samples, "samples")
         if grid.ndim not in (2, 3) or min(grid.shape) < 2:
             raise ValueError(
                 f"samples must be a 2D or 3D array at least 2 long each way, not shape {grid.shape}"
@@ -29,7 +29,7 @@ class Grid:
 
     def active(self, cells: np.ndarray, level: float) -> np.ndarray:
         """The active ones among `cells`."""
-        found, level = np.empty_like(cells), checks.number(level, "level")
+        found, level = np.empty_like(cells), valid.number(level, "level")
         return found[: compiled(keep_active)(self.values, self.corners, cells, level, found)]
 
     def places(self, points: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ mesh = Field(samples).surface(level=0.5)
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 from lib3d.effects.grid import Grid
 from lib3d.geometry.mesh import Mesh
@@ -24,16 +24,16 @@ class Field:
     """
 
     def __init__(self, samples: ArrayLike) -> None:
-        self._grid = Grid(samples)
+        self.grid = Grid(samples)
 
     @property
     def cell_count(self) -> int:
         """How many cells a full scan visits."""
-        return len(self._grid.cells)
+        return len(self.grid.cells)
 
     def scan(self, level: float) -> np.ndarray:
         """The active cells, as rows of (x, y) or (x, y, z), found by visiting every cell."""
-        grid = self._grid
+        grid = self.grid
         return grid.places(grid.active(grid.cells, level))
 
     def contour(self, level: float, cells: ArrayLike | None = None) -> np.ndarray:
@@ -41,7 +41,7 @@ class Field:
 
         `cells` are those to draw. Without them, the whole field is scanned.
         """
-        grid = self._grid
+        grid = self.grid
         active = self._chosen(cells, level, 2, "contour")
         edges = np.empty((2 * len(active), 2, 2), np.int64)
         square = grid.corners[[0, 2, 3, 1]]
@@ -53,7 +53,7 @@ class Field:
 
         `cells` are those to draw. Without them, the whole field is scanned.
         """
-        grid = self._grid
+        grid = self.grid
         active = self._chosen(cells, level, 3, "surface")
         edges = np.empty((12 * len(active), 3, 2), np.int64)
         tetrahedra = grid.corners[np.array(TETRAHEDRA)]
@@ -69,21 +69,21 @@ class Field:
         return Mesh(vertices, faces, corner_normals=normals.take(faces, axis=0))
 
     def _chosen(self, cells: ArrayLike | None, level: float, axes: int, what: str) -> np.ndarray:
-        grid = self._grid
+        grid = self.grid
         if len(grid.shape) != axes:
             raise ValueError(f"a {what} needs a {axes}D field, not one of shape {grid.shape}")
         if cells is None:
             return grid.active(grid.cells, level)
-        places = checks.numbers(cells, "cells")
+        places = valid.numbers(cells, "cells")
         if places.shape != (0,) and (places.ndim != 2 or places.shape[1] != axes):
             raise ValueError(f"cells must have shape (N, {axes}), not {places.shape}")
         columns = zip(places.reshape(-1, axes).T, grid.shape, "xyz", strict=False)
-        whole = [checks.indices(c, n - 1, "cells", f"cells along {x}") for c, n, x in columns]
+        whole = [valid.indices(c, n - 1, "cells", f"cells along {x}") for c, n, x in columns]
         return grid.active(np.unique(grid.strides @ whole), level)
 
     def _crossings(self, edges: np.ndarray, level: float) -> tuple[np.ndarray, np.ndarray]:
         """Where the level lies on each (inside, outside) pair of points, and how far along."""
-        grid = self._grid
+        grid = self.grid
         inside, outside = edges[..., 0], edges[..., 1]
         high, low = grid.values[inside], grid.values[outside]
         share = ((high - float(level)) / (high - low))[..., None]
@@ -92,7 +92,7 @@ class Field:
 
     def _downhill(self, points: np.ndarray) -> np.ndarray:
         """The way that the field falls fastest, from the samples either side of each point."""
-        grid = self._grid
+        grid = self.grid
         places, strides = grid.places(points), grid.strides
         back, on = 1 * (places > 0), 1 * (places < np.subtract(grid.shape, 1))
         before, after = points[:, None] - back * strides, points[:, None] + on * strides

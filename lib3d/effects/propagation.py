@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 from lib3d.effects.grid import is_crossed
 from lib3d.effects.isosurface import Field
@@ -39,7 +39,7 @@ class ExtremaGraph:
     def __init__(self, field: Field) -> None:
         if not isinstance(field, Field):
             raise TypeError("an ExtremaGraph needs a Field: write ExtremaGraph(Field(samples))")
-        grid = self._grid = field._grid
+        grid = self._grid = field.grid
         inner = grid.points(slice(1, -1)).ravel()
         kinds = np.zeros(len(inner), np.int8)
         compiled(find_extrema)(grid.values, grid.offsets((-1, 0, 1)), inner, kinds)
@@ -65,7 +65,7 @@ class ExtremaGraph:
 
     def search(self, level: float, arcs: bool = True, boundary: bool = True) -> Search:
         """The active cells. Switch off `arcs` or `boundary` to see what each of them finds."""
-        grid, level = self._grid, checks.number(level, "level")
+        grid, level = self._grid, valid.number(level, "level")
         low, high = self._arc_ranges
         on_arcs = self._chains[((low < level) & (level <= high) & bool(arcs)).repeat(self._lengths)]
         # An active cell is in both of these parts, so the shorter one will do.

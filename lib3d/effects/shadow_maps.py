@@ -2,12 +2,11 @@
 
 import math
 from functools import partial
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 from lib3d.effects.grazing import lifted
 from lib3d.effects.shadow_rays import bounds, light_position
@@ -45,10 +44,10 @@ def lit_by_maps(
     With a `radius`, the light is a disc that faces the casters, with a map for each of `samples`
     places on it. A sun's radius is measured at a distance of 1.
     """
-    casters = checks.instance(casters, Mesh, "casters").checked()
-    lamp, places = light_position(casters, light), checks.points(points, "points")
-    behind = checks.between(BIAS if bias is None else bias, 0, checks.LARGEST_SIDE, "bias")
-    radius = checks.between(radius, 0, checks.LARGEST_NUMBER, "radius")
+    casters = valid.instance(casters, Mesh, "casters").checked()
+    lamp, places = light_position(casters, light), valid.points(points, "points")
+    behind = valid.between(BIAS if bias is None else bias, 0, valid.LARGEST_SIDE, "bias")
+    radius = valid.between(radius, 0, valid.LARGEST_NUMBER, "radius")
     facing = bounds(casters)[0] - lamp
     radius *= 1 if light.source().is_lamp else math.hypot(*facing)
     lamps = lamp + radius * disc(samples, facing)[: None if radius else 1]
@@ -66,9 +65,8 @@ def lit_by_maps(
 def shadow_map(casters: Mesh, camera: Camera, resolution: int) -> np.ndarray:
     """The z-buffer of a camera at the light. What is less than half solid is not in it."""
     size = resolution, resolution
-    triangles, draw = screen_triangles(casters, camera, size), partial(zbuffer.draw, size=size)
+    triangles, draw = screen_triangles(casters, camera, size), partial(zbuffer.fill, size=size)
     layers = find_layers(casters, view_of(camera, size), triangles, draw, "bilinear", threshold=0.5)
-    assert layers.visible.nearness is not None
     return layers.visible.nearness
 
 
@@ -83,16 +81,17 @@ def add_blocked(
 
 def disc(samples: int, facing: ArrayLike) -> np.ndarray:
     """Points spread like a sunflower's seeds over a disc of radius 1, square on to `facing`."""
-    index = np.arange(_count(samples, "samples"))
+    index = np.arange(valid.whole(samples, 1, valid.LARGEST_SIDE, "samples"))
     seeds = np.sqrt((index + 0.5) / samples) * np.exp(1j * GOLDEN_ANGLE * index)
     seeds -= seeds.mean()  # Or the whole shadow would shift.
-    right, up, _ = rotation(*_yaw_and_pitch(checks.vector(facing, "facing"))).T
+    right, up, _ = rotation(*_yaw_and_pitch(valid.vector(facing, "facing"))).T
     return np.outer(seeds.real, right) + np.outer(seeds.imag, up)
 
 
 def light_cameras(casters: Mesh, place: ArrayLike, resolution: int) -> list[Camera]:
     """One camera at `place` that just holds all of `casters`, or else six that look every way."""
-    half, place = _count(resolution, "resolution") / 2, checks.vector(place, "place")
+    half = valid.whole(resolution, 1, valid.LARGEST_SIDE, "resolution") / 2
+    place = valid.vector(place, "place")
     center, size = bounds(casters)
     yaw, pitch = _yaw_and_pitch(center - place)
     right, up, depth = rotation(yaw, pitch).T @ (casters.vertices - place).T
@@ -132,9 +131,3 @@ def count_blocked(
 def _yaw_and_pitch(direction: np.ndarray) -> tuple[float, float]:
     x, y, z = direction
     return math.degrees(math.atan2(x, z)), math.degrees(math.atan2(y, math.hypot(x, z)))
-
-
-def _count(value: int, name: str) -> int:
-    if not isinstance(value, Integral):
-        raise TypeError(f"{name} must be a whole number, not {value!r}")
-    return int(checks.between(value, 1, checks.LARGEST_SIDE, name))

@@ -6,7 +6,7 @@ In all three methods only a face that is turned to the light blocks it, so a she
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.mesh import Mesh
 from lib3d.geometry.vectors import dot, row
@@ -18,7 +18,7 @@ FAR, HAIR = 1e5, 1e-6
 
 def bounds(casters: Mesh) -> tuple[np.ndarray, float]:
     """The middle of the box round `casters`, and its diagonal."""
-    casters = checks.instance(casters, Mesh, "casters").checked(surface=False)
+    casters = valid.instance(casters, Mesh, "casters").checked(surface=False)
     axes = np.array(casters.vertices.T if len(casters.vertices) else np.zeros((3, 1)), order="C")
     low, high = axes.min(axis=1), axes.max(axis=1)
     return (low + high) / 2, float(np.linalg.norm(high - low)) or 1.0
@@ -35,8 +35,8 @@ def light_position(casters: Mesh, light: Light) -> np.ndarray:
 
 def lit_by_rays(casters: Mesh, light: Light, points: ArrayLike) -> np.ndarray:
     """Whether `light` gets past `casters` to each of `points`."""
-    casters = checks.instance(casters, Mesh, "casters").checked(surface=False)
-    lamp, rays = light_position(casters, light), checks.points(points, "points")
+    casters = valid.instance(casters, Mesh, "casters").checked(surface=False)
+    lamp, rays = light_position(casters, light), valid.points(points, "points")
     a, b, c = casters.vertices[casters.faces.T]
     normals = casters.normals()
     heights = ((lamp - a) * normals).sum(axis=1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 from lib3d.effects.shadow_rays import FAR, HAIR, bounds, light_position
 from lib3d.geometry.camera import Camera
@@ -10,13 +10,13 @@ from lib3d.geometry.mesh import Mesh
 from lib3d.geometry.screen import screen_triangles
 from lib3d.raster.frame import Frame
 from lib3d.raster.lighting import Light
+from lib3d.raster.nearness import nearness_at, nearness_slopes
 from lib3d.raster.triangles import scan_triangle
-from lib3d.visibility.zbuffer import farthest_corner, nearness_slopes
 
 
 def shadow_volume(casters: Mesh, light: Light) -> Mesh:
     """The space that `casters` hide from `light`, as a closed mesh."""
-    casters = checks.instance(casters, Mesh, "casters").checked(surface=False)
+    casters = valid.instance(casters, Mesh, "casters").checked(surface=False)
     lamp, count = light_position(casters, light), len(casters.vertices)
     away = casters.vertices - lamp
     lid = casters.faces[(casters.normals() * away[casters.faces[:, 0]]).sum(axis=1) < 0]
@@ -65,12 +65,9 @@ def count_crossings(
         a, b, c = triangle[0], triangle[1], triangle[2]
         is_way_in = (b[0] - a[0]) * (c[1] - a[1]) > (b[1] - a[1]) * (c[0] - a[0])  # Clockwise.
         change = -1 if is_way_in == behind else 1
-        start = triangle[farthest_corner(triangle)]
-        per_column, per_row = nearness_slopes(triangle)
+        slopes = nearness_slopes(triangle)
         for span in range(scan_triangle(triangle, width, height, spans)):
             y, left, right = spans[span, 0], spans[span, 1], spans[span, 2]
-            on_row = start[2] + per_row * (y + 0.5 - start[1])
             for x in range(left, right):
-                here = on_row + per_column * (x + 0.5 - start[0])
-                if (here <= nearness[y, x]) == behind:
+                if (nearness_at(slopes, x, y) <= nearness[y, x]) == behind:
                     counts[y, x] += change

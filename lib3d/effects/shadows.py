@@ -4,12 +4,10 @@ The light is either a `sun`, which is the direction towards it, or a `lamp`, whi
 The plane passes through `point` and faces along `normal`. By default it is the floor, y = 0.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks, palette
+from lib3d import palette, valid
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.camera import Camera
 from lib3d.geometry.clipping import clip_near
@@ -34,10 +32,10 @@ def shadow_points(
 
     This is the bare formula: a point above the lamp lands on the wrong side of it.
     """
-    points, up = checks.points(points, "points"), checks.direction(normal, "normal")
+    points, up = valid.points(points, "points"), valid.direction(normal, "normal")
     light = _one_light(sun, lamp)
     to_light = light if lamp is None else light - points
-    height, climb = (points - checks.vector(point, "point")) @ up, to_light @ up
+    height, climb = (points - valid.vector(point, "point")) @ up, to_light @ up
     if (climb == 0).any():
         raise ValueError("a ray runs level with the plane and never meets it: raise the light")
     return points - (height / climb)[..., None] * to_light
@@ -55,11 +53,9 @@ def shadow_of(
 
     Whatever is under the plane or above the lamp casts none, and nor does a light under the plane.
     """
-    if not isinstance(mesh, Mesh):
-        raise TypeError(f"shadow_of takes a Mesh, not {type(mesh).__name__}: try shadow_points")
-    mesh = mesh.checked(surface=False)
-    light, origin = _one_light(sun, lamp), checks.vector(point, "point")
-    axes = _plane_axes(checks.direction(normal, "normal"))
+    mesh = valid.instance(mesh, Mesh, "mesh").checked(surface=False)
+    light, origin = _one_light(sun, lamp), valid.vector(point, "point")
+    axes = _plane_axes(valid.direction(normal, "normal"))
     # On the plane's own axes the third number is height, which is the one that clip_near cuts.
     corners = _cut(((mesh.vertices - origin) @ axes)[mesh.faces], 0)
     light = (light if lamp is None else light - origin) @ axes
@@ -82,27 +78,25 @@ def darken(
     `receivers` lists the faces that lie in the shadow's plane, as `frame.faces` numbers them.
     Pixels that show any other face stay as they are. The rest keep `brightness` of their colour.
     """
-    if not isinstance(frame, Frame):
-        raise TypeError(f"darken takes the Frame that render returns, not {type(frame).__name__}")
-    if not 0 <= checks.number(brightness, "brightness") <= 1:
-        raise ValueError(f"brightness must lie from 0 to 1, not {brightness}")
-    faces = checks.numbers(receivers, "receivers")
+    valid.instance(frame, Frame, "frame")
+    brightness = valid.between(brightness, 0, 1, "brightness")
+    faces = valid.numbers(receivers, "receivers")
     if faces.ndim != 1 or (faces < 0).any() or (faces % 1).any():
         raise ValueError("receivers must list face numbers, such as range(len(floor.faces))")
     height, width = frame.faces.shape
     triangles = screen_triangles(shadow, camera, (width, height), cull=False)
     # The reverse painter's bitmask lets each pixel through once, in whatever order they come.
-    shaded = reverse_painter.draw(triangles, (width, height)).faces >= 0
+    shaded = reverse_painter.fill(triangles, (width, height)).faces >= 0
     shaded[shaded] = np.isin(frame.faces[shaded], faces.astype(np.int64))
     pixels = frame.pixels.copy()
-    pixels[shaded] = pixels[shaded] * float(brightness)
-    return replace(frame, pixels=pixels)
+    pixels[shaded] = pixels[shaded] * brightness
+    return Frame.of(frame, pixels)
 
 
 def _one_light(sun: ArrayLike | None, lamp: ArrayLike | None) -> np.ndarray:
     if (sun is None) == (lamp is None):
         raise TypeError("give exactly one light: sun=(a direction) or lamp=(a position)")
-    return checks.direction(sun, "sun") if lamp is None else checks.vector(lamp, "lamp")
+    return valid.direction(sun, "sun") if lamp is None else valid.vector(lamp, "lamp")
 
 
 def _plane_axes(up: np.ndarray) -> np.ndarray:

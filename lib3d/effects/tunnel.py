@@ -5,12 +5,11 @@ pixels = Tunnel(texture).draw(Camera(128, 128, 0, position=(30, 0, 0), yaw=20), 
 
 import math
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks, palette
+from lib3d import palette, valid
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.camera import Camera
 from lib3d.geometry.texture import Texture
@@ -38,10 +37,11 @@ class Tunnel:
         if not isinstance(self.texture, Texture):
             object.__setattr__(self, "texture", Texture(self.texture))
         for name in ("radius", "length", "far"):
-            size = checks.between(getattr(self, name), 1e-9, checks.LARGEST_NUMBER, name)
+            size = valid.between(getattr(self, name), 1e-9, valid.LARGEST_NUMBER, name)
             object.__setattr__(self, name, size)
-        _count(self.around, "around")  # A fraction would leave the texture's ends unmatched.
-        fog = checks.vector(checks.colors(self.fog, "fog"), "fog")
+        # A fraction would leave the texture's ends unmatched.
+        valid.whole(self.around, 1, valid.LARGEST_SIDE, "around")
+        fog = valid.vector(valid.colors(self.fog, "fog"), "fog")
         object.__setattr__(self, "fog", tuple(fog.tolist()))
 
     def draw(
@@ -54,9 +54,9 @@ class Tunnel:
         self, camera: Camera, size: tuple[int, int] = (320, 200), block: int = 1
     ) -> np.ndarray:
         """The (turn, z, distance) of the ray at each corner of each block. A full turn is 1."""
-        if not isinstance(camera, Camera):
-            raise TypeError(f"camera must be a Camera, not {camera!r:.60}")
-        size, block, eye = checks.frame_size(size), _count(block, "block"), camera.eye.tolist()
+        valid.instance(camera, Camera, "camera")
+        size, eye = valid.frame_size(size), camera.eye.tolist()
+        block = valid.whole(block, 1, valid.LARGEST_SIDE, "block")
         if eye[0] * eye[0] + eye[1] * eye[1] >= self.radius * self.radius:
             raise ValueError(
                 f"the eye is {math.hypot(*eye[:2]):g} from the axis, so it is not inside a tunnel "
@@ -78,7 +78,7 @@ class Tunnel:
         corners = self.cast(camera, size, block)
         if block == 1:
             return corners
-        hits = np.empty((*checks.frame_size(size)[::-1], 3))
+        hits = np.empty((*valid.frame_size(size)[::-1], 3))
         compiled(fill_blocks)(corners, int(block), bool(unwrap), hits)
         return hits
 
@@ -87,21 +87,15 @@ class Tunnel:
 
         Going `forward`, and a `roll` in degrees about the axis, need no new table.
         """
-        table = checks.numbers(hits, "hits")
+        table = valid.numbers(hits, "hits")
         if table.ndim != 3 or table.shape[2] != 3:
             raise ValueError(f"hits must have shape (height, width, 3), not {table.shape}")
-        table[..., 0] = (table[..., 0] - checks.number(roll, "roll") / 360) * self.around
-        table[..., 1] = (table[..., 1] + checks.number(forward, "forward")) / self.length
+        table[..., 0] = (table[..., 0] - valid.number(roll, "roll") / 360) * self.around
+        table[..., 1] = (table[..., 1] + valid.number(forward, "forward")) / self.length
         wrap = wrap_codes(self.texture)
         pixels = np.empty(table.shape, np.uint8)
         compiled(paint_wall)(table, self.texture.pixels, wrap, self.far, self.fog, pixels)
         return pixels
-
-
-def _count(value: int, name: str) -> int:
-    if not isinstance(value, Integral):
-        raise TypeError(f"{name} must be a whole number, not {value!r}")
-    return int(checks.between(value, 1, checks.LARGEST_SIDE, name))
 
 
 @kernel

@@ -6,12 +6,12 @@ pixels = paint(heights, texture)
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 
 LONGEST_REPLAY = 10_000  # steps
@@ -37,8 +37,8 @@ class Pond:
     def __init__(
         self, size: tuple[int, int] = (320, 200), shift: int = 7, walls: ArrayLike | None = None
     ) -> None:
-        shape = checks.frame_size(size)[::-1]
-        self._shift = _whole(shift, "shift", 1, 15)
+        shape = valid.frame_size(size)[::-1]
+        self._shift = valid.whole(shift, 1, 15, "shift")
         self._wet = np.ones(shape, bool) if walls is None else np.logical_not(walls, order="C")
         if self._wet.shape != shape:
             raise ValueError(f"walls must have the pond's shape, {shape}, not {self._wet.shape}")
@@ -47,7 +47,7 @@ class Pond:
 
     def replay(self, drops: Iterable[Sequence[int]], time: int) -> np.ndarray:
         """The (H, W) heights after `time` steps. They depend on the arguments alone."""
-        time = _whole(time, "time", 0, LONGEST_REPLAY)
+        time = valid.whole(time, 0, LONGEST_REPLAY, "time")
         fallen = [drop for drop in map(_checked, drops) if drop.time <= time]
         # Carry on from the last call if this one has the same past, or else start again.
         done, past, now, before = self._last
@@ -66,7 +66,7 @@ class Pond:
 
 def paint(heights: ArrayLike, texture: ArrayLike) -> np.ndarray:
     """An (H, W, 3) `texture` as it looks from above, under water of (H, W) `heights`."""
-    surface, floor = checks.numbers(heights, "heights"), checks.colors(texture, "texture")
+    surface, floor = valid.numbers(heights, "heights"), valid.colors(texture, "texture")
     if surface.ndim != 2 or floor.shape != (*surface.shape, 3):
         raise ValueError(
             f"heights of shape (H, W) need a texture of (H, W, 3), not {surface.shape} "
@@ -118,19 +118,11 @@ def _checked(drop: Sequence[int]) -> Drop:
     if not np.iterable(drop) or not 2 <= len(drop) <= len(Drop._fields):
         raise TypeError(f"drops must be a list of (x, y, time, radius, depth), but has {drop!r}")
     x, y, time, radius, depth = Drop(*drop)
-    far = checks.LARGEST_SIDE
+    far = valid.LARGEST_SIDE
     return Drop(
-        _whole(x, "a drop's x", -far, far),
-        _whole(y, "a drop's y", -far, far),
-        _whole(time, "a drop's time", 0, LONGEST_REPLAY),
-        _whole(radius, "a drop's radius", 1, far),
-        _whole(depth, "a drop's depth", -DEEPEST_DROP, DEEPEST_DROP),
+        valid.whole(x, -far, far, "a drop's x"),
+        valid.whole(y, -far, far, "a drop's y"),
+        valid.whole(time, 0, LONGEST_REPLAY, "a drop's time"),
+        valid.whole(radius, 1, far, "a drop's radius"),
+        valid.whole(depth, -DEEPEST_DROP, DEEPEST_DROP, "a drop's depth"),
     )
-
-
-def _whole(value: Any, name: str, low: int, high: int) -> int:
-    if not isinstance(value, int | np.integer):
-        raise TypeError(f"{name} must be a whole number, not {value!r}")
-    if not low <= value <= high:
-        raise ValueError(f"{name} must lie from {low} to {high}, not {value}")
-    return int(value)

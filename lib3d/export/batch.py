@@ -24,9 +24,9 @@ from lib3d.export.handout import handout, is_untouched_handout
 from lib3d.export.links import Shelf
 from lib3d.export.lite import runtime
 from lib3d.export.lite.site import Site, address_of
+from lib3d.export.notebooks import LessonError, read_notebook
 from lib3d.export.pages import Entry, Place, index_page, lesson_page, titled, with_notice
 from lib3d.export.preparing import Format, Options, prepare
-from lib3d.export.running import LessonError, read_notebook
 from lib3d.export.slides import slide_deck
 from lib3d.export.stamps import stamped_page, stamped_pdf
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from playwright.sync_api import Browser, Error, Playwright
 
-from lib3d.export.running import LessonError
+from lib3d.export.notebooks import LessonError
 
 PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "microsoft-edge")
 

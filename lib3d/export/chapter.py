@@ -17,9 +17,9 @@ from lib3d.export.editions import slide_type, tags_of
 from lib3d.export.library import as_title
 from lib3d.export.links import Redirect, is_remote, relink
 from lib3d.export.listings import Marks, plan_strip
+from lib3d.export.notebooks import cell_name
 from lib3d.export.pictures import load_picture
 from lib3d.export.prose import code_lines, prose_html
-from lib3d.export.running import cell_name
 from lib3d.teaching.mode import RECORDING_TYPE
 
 TEMPLATES = jinja2.Environment(

@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_raw_cell
 
 from lib3d.export import solutions
-from lib3d.export.running import LessonError, cell_name
+from lib3d.export.notebooks import LessonError, cell_name
 
 GAP_TAG = "lib3d-withheld"
 STUDENTS_TAG = "for-students"

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from lib3d.export.running import LessonError
+from lib3d.export.notebooks import LessonError
 
 # For each extra, its modules and what to ask pip for.
 MODULES = {

@@ -4,7 +4,7 @@ import secrets
 import tempfile
 from pathlib import Path
 
-from lib3d.export.running import LessonError
+from lib3d.export.notebooks import LessonError
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from lib3d.export.editions import Edition, has_solutions
-from lib3d.export.running import LessonError
+from lib3d.export.notebooks import LessonError
 from lib3d.export.stamps import Finding, examine
 
 NAMES_SHOWN = 4

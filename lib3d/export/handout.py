@@ -13,8 +13,8 @@ from nbformat import NotebookNode
 from lib3d.export.cells import note_as_given
 from lib3d.export.editions import Edition, without_gaps
 from lib3d.export.links import Redirect, is_remote, relink
+from lib3d.export.notebooks import LessonError, cell_name, read_notebook
 from lib3d.export.pictures import load_picture
-from lib3d.export.running import LessonError, cell_name, read_notebook
 from lib3d.export.stamps import stamp_notebook
 from lib3d.teaching.mode import RECORDING_TYPE
 

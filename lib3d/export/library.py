@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from lib3d.export.running import LessonError
+from lib3d.export.notebooks import LessonError
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the notebooks inside the package, and a checkout has them beside it.

@@ -17,8 +17,8 @@ from pypdf.generic import NameObject, TextStringObject
 from lib3d.export.browser import launch_browser
 from lib3d.export.chapter import Chapter
 from lib3d.export.links import Redirect, is_remote, split_address
+from lib3d.export.notebooks import LessonError
 from lib3d.export.pages import render
-from lib3d.export.running import LessonError
 
 TEXT_WIDTH = 642  # pixels in the 170 mm that paper.css leaves between the margins
 # The browser would make a relative link absolute, so it goes through under a scheme of our own.

@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 from lib3d.export.editions import Edition, has_solutions, tags_of
 from lib3d.export.extras import MissingExtra, require
 from lib3d.export.library import COURSE_FOLDER
-from lib3d.export.running import read_notebook
+from lib3d.export.notebooks import read_notebook
 from lib3d.export.solutions import SUMMARY, names_a_solution
 
 PAGE_STAMP = '<meta name="lib3d-edition" content="{}">'

@@ -7,7 +7,7 @@ from typing import Any
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_output
 
-from lib3d.export.running import CellFailed, cell_name
+from lib3d.export.notebooks import CellFailed, cell_name
 
 VIEW_TYPE = "application/vnd.jupyter.widget-view+json"
 STATE_TYPE = "application/vnd.jupyter.widget-state+json"

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.raster.frame import Frame
 
 Frames = Iterable[Frame | ArrayLike]
@@ -48,8 +48,8 @@ def _save(frames: Frames, path: Name, per_second: float, overwrite: bool, suffix
         raise ValueError(f"the file's name must end in {suffix}, not {target.name!r}")
     if target.exists() and not overwrite:
         raise FileExistsError(f"{target} exists: choose another name, or pass overwrite=True")
-    per_second = checks.between(per_second, 0.1, fastest, "per_second")
-    pictures = [checks.colors(frame, "frames", keep=np.uint8).copy() for frame in frames]
+    per_second = valid.between(per_second, 0.1, fastest, "per_second")
+    pictures = [valid.colors(frame, "frames", keep=np.uint8).copy() for frame in frames]
     shapes = sorted({picture.shape for picture in pictures})
     if len(shapes) != 1 or len(shapes[0]) != 3 or 0 in shapes[0]:
         raise ValueError(f"frames must be a list of pictures of one shape (H, W, 3), not {shapes}")

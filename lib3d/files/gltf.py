@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.files.colors import light_to_bytes
 from lib3d.files.extras import sound_corners, warn_dropped
 from lib3d.files.folder import Folder
@@ -119,13 +119,13 @@ def _place_nodes(document: Document) -> tuple[dict[int, np.ndarray], list[int]]:
 
 def _matrix(node: dict) -> np.ndarray:
     if "matrix" in node:
-        return checks.numbers(node["matrix"], "a node's matrix").reshape(4, 4).T
-    quaternion = checks.numbers(node.get("rotation", (0, 0, 0, 1)), "a node's rotation")
+        return valid.numbers(node["matrix"], "a node's matrix").reshape(4, 4).T
+    quaternion = valid.numbers(node.get("rotation", (0, 0, 0, 1)), "a node's rotation")
     x, y, z, w = quaternion / (np.linalg.norm(quaternion) or 1)
     cross, matrix = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]]), np.eye(4)
     matrix[:3, :3] += 2 * w * cross + 2 * cross @ cross
-    matrix[:3, :3] *= checks.vector(node.get("scale", (1, 1, 1)), "a node's scale")
-    matrix[:3, 3] = checks.vector(node.get("translation", (0, 0, 0)), "a node's translation")
+    matrix[:3, :3] *= valid.vector(node.get("scale", (1, 1, 1)), "a node's scale")
+    matrix[:3, 3] = valid.vector(node.get("translation", (0, 0, 0)), "a node's translation")
     return matrix
 
 
@@ -157,7 +157,7 @@ def _mesh(part: Part, places: dict[int, np.ndarray], textures: dict[Picture, Tex
 
 def _faces(document: Document, primitive: dict, count: int) -> np.ndarray:
     listed = document.array(primitive["indices"]) if "indices" in primitive else np.arange(count)
-    corners = checks.indices(listed.ravel(), count, "a face", "vertices")
+    corners = valid.indices(listed.ravel(), count, "a face", "vertices")
     mode, listed_corners = primitive.get("mode", TRIANGLES), len(corners)
     if listed_corners % 3 if mode == TRIANGLES else listed_corners < 3:
         warn_dropped(document.folder, "short faces", f"a part has {listed_corners} corners")
@@ -173,7 +173,7 @@ def _skinned(part: Part, used: np.ndarray, skin: dict, places: dict) -> np.ndarr
         binds = part.document.array(skin["inverseBindMatrices"])[: len(joints)]
         joints = joints @ binds.reshape(-1, 4, 4).transpose(0, 2, 1)
     while (picks := part.attribute(f"JOINTS_{number}", used)) is not None:
-        picks = checks.indices(picks, len(joints), "a skin", "joints")
+        picks = valid.indices(picks, len(joints), "a skin", "joints")
         for pick, weight in zip(picks.T, part.attribute(f"WEIGHTS_{number}", used).T, strict=True):
             total = total + joints[pick] * weight[:, None, None]
         number += 1

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.files.extras import warn_dropped
 from lib3d.files.folder import Folder
 from lib3d.files.reading import ModelError, check_triangles, read_bytes
@@ -64,7 +64,7 @@ class Document:
             if sparse := accessor.get("sparse"):  # Some rows are replaced.
                 where, count = sparse["indices"], sparse["count"]
                 rows = self._stored(where, where["componentType"], (count, 1))[:, 0]
-                rows = checks.indices(rows, len(values), "a sparse accessor", "rows")
+                rows = valid.indices(rows, len(values), "a sparse accessor", "rows")
                 values[rows] = self._stored(sparse["values"], kind, (count, shape[1]))
             if accessor.get("normalized"):
                 values = np.maximum(values / np.iinfo(COMPONENTS[kind]).max, -1)

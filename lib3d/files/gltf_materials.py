@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.files.colors import only_glows
 from lib3d.files.gltf_data import Document
 from lib3d.files.reading import ModelError
@@ -65,18 +65,18 @@ def _base(stated: dict) -> tuple[list, dict | None]:
 
 def _read_transparency(stated: dict, material: Material) -> None:
     material.double_sided = stated.get("doubleSided") is True
-    material.alpha = checks.number([*_base(stated)[0], 1][3], "its alpha")
-    material.cutoff = checks.number(stated.get("alphaCutoff", 0.5), "its alphaCutoff")
-    material.alpha_mode = checks.choice(stated.get("alphaMode", "OPAQUE"), MODES, "its alphaMode")
+    material.alpha = valid.number([*_base(stated)[0], 1][3], "its alpha")
+    material.cutoff = valid.number(stated.get("alphaCutoff", 0.5), "its alphaCutoff")
+    material.alpha_mode = valid.choice(stated.get("alphaMode", "OPAQUE"), MODES, "its alphaMode")
 
 
 def _shown(stated: dict) -> tuple[np.ndarray, dict | None, bool]:
     """The colour and the texture to draw, and whether they are light that it gives off."""
     extensions, (factor, texture) = stated.get("extensions", {}), _base(stated)
-    color = checks.vector(factor[:3], "its colour")
-    glow = checks.vector(stated.get("emissiveFactor", (0, 0, 0))[:3], "its emissiveFactor")
+    color = valid.vector(factor[:3], "its colour")
+    glow = valid.vector(stated.get("emissiveFactor", (0, 0, 0))[:3], "its emissiveFactor")
     strength = extensions.get("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1)
-    glow = glow * checks.number(strength, "its emissiveStrength")
+    glow = glow * valid.number(strength, "its emissiveStrength")
     if only_glows(color, glow):
         return glow, stated.get("emissiveTexture"), True
     return color, texture, False
@@ -85,11 +85,11 @@ def _shown(stated: dict) -> tuple[np.ndarray, dict | None, bool]:
 def _read_placing(use: dict, material: Material) -> None:
     change = use.get("extensions", {}).get("KHR_texture_transform", {})
     material.uv_name = f"TEXCOORD_{change.get('texCoord', use.get('texCoord', 0))}"
-    angle = checks.number(change.get("rotation", 0), "its rotation")
+    angle = valid.number(change.get("rotation", 0), "its rotation")
     cos, sin = np.cos(angle), np.sin(angle)
-    scale = checks.numbers(change.get("scale", 1), "its scale")
+    scale = valid.numbers(change.get("scale", 1), "its scale")
     material.uv_matrix = np.eye(2) * scale @ [[cos, -sin], [sin, cos]]
-    material.uv_offset = np.zeros(2) + checks.numbers(change.get("offset", 0), "its offset")
+    material.uv_offset = np.zeros(2) + valid.numbers(change.get("offset", 0), "its offset")
 
 
 def _picture(document: Document, texture: dict, material: Material) -> Picture:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.files.folder import Folder
 from lib3d.files.gltf import read_gltf
 from lib3d.files.obj import read_obj
@@ -33,7 +33,7 @@ def load_model(path: str | os.PathLike[str], up: str = "y") -> Mesh:
     """
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"load_model takes the path of a file, not {type(path).__name__}")
-    checks.choice(up, ("y", "z"), "up")
+    valid.choice(up, ("y", "z"), "up")
     file = Path(os.path.expanduser(path))
     try:
         mesh, notes = _read(file)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lib3d import checks, palette
+from lib3d import palette, valid
 from lib3d.files.colors import to_bytes_scale
 from lib3d.files.extras import sound_corners, warn_dropped
 from lib3d.files.folder import Folder
@@ -50,7 +50,7 @@ def read_ply(data: bytes, folder: Folder) -> Mesh:
 def _indices(table: Element, name: str, values: np.ndarray, vertices: int) -> np.ndarray:
     """The `values` of the column `name` as vertex numbers."""
     try:
-        return checks.indices(values, vertices, "a face", "vertices")
+        return valid.indices(values, vertices, "a face", "vertices")
     except ValueError:
         first = np.argmin((values >= 0) & (values < vertices) & (values % 1 == 0))
     row = int(np.searchsorted(table.lengths[name].cumsum(), first, side="right"))

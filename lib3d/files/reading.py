@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.files.images import MOST_PIXELS
 from lib3d.geometry.mesh import Mesh
 
@@ -16,7 +16,7 @@ MOST_BYTES = 1_000_000_000
 MOST_TRIANGLES = 5_000_000
 MOST_TEXELS = 8 * MOST_PIXELS  # in all of a model's textures together
 
-NOT_FINITE = f"x, y and z must be finite and within ±{checks.LARGEST_NUMBER:g}"
+NOT_FINITE = f"x, y and z must be finite and within ±{valid.LARGEST_NUMBER:g}"
 # Microsoft's C prints -nan(ind). Before 2015 it printed 1.#INF, 1.#IND, 1.#QNAN or 1.#SNAN,
 # and rounded the letters like digits: to two places, infinity is 1.#J.
 MICROSOFT_NAN = re.compile(
@@ -87,7 +87,7 @@ def floats(words: list[str]) -> list[float]:
 
 def usable(rows: np.ndarray) -> np.ndarray:
     """Which rows hold only numbers that a Mesh takes."""
-    fits = abs(rows) <= checks.LARGEST_NUMBER
+    fits = abs(rows) <= valid.LARGEST_NUMBER
     if fits.all():  # Asking of the whole array is far quicker than asking row by row.
         return np.ones(len(rows), bool)
     return np.asarray(fits.reshape(len(rows), -1).all(axis=1))

@@ -4,12 +4,10 @@ A fixed-point number is a signed 32-bit *word* whose lowest `bits` bits are the 
 functions on words take one or an array of them. A result that does not fit wraps round.
 """
 
-from numbers import Integral
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 
 SIGN_BIT = 1 << 31
@@ -20,8 +18,8 @@ MOST_STEPS = 64
 
 def to_fixed(values: ArrayLike, bits: int = 16) -> np.ndarray:
     """The words that are nearest to `values`."""
-    one = 1 << _count(bits, "bits", MOST_BITS)
-    words = np.rint(checks.numbers(values, "values") * one)
+    one = 1 << valid.whole(bits, 0, MOST_BITS, "bits")
+    words = np.rint(valid.numbers(values, "values") * one)
     if not _fit(words):
         raise ValueError(
             f"with {bits} fraction bits, values must lie from {-SIGN_BIT // one} to just under "
@@ -32,7 +30,7 @@ def to_fixed(values: ArrayLike, bits: int = 16) -> np.ndarray:
 
 def from_fixed(words: ArrayLike, bits: int = 16) -> np.ndarray:
     """The numbers that `words` stand for."""
-    return _words(words, "words") / (1 << _count(bits, "bits", MOST_BITS))
+    return _words(words, "words") / (1 << valid.whole(bits, 0, MOST_BITS, "bits"))
 
 
 def fixed_add(a: ArrayLike, b: ArrayLike) -> np.ndarray:
@@ -44,7 +42,7 @@ def fixed_add(a: ArrayLike, b: ArrayLike) -> np.ndarray:
 def fixed_multiply(a: ArrayLike, b: ArrayLike, bits: int = 16) -> np.ndarray:
     """a × b, rounded down. The product has 64 bits until it is shifted."""
     a, b = _pair(a, b)
-    return _wrap((a * b) >> _count(bits, "bits", MOST_BITS))
+    return _wrap((a * b) >> valid.whole(bits, 0, MOST_BITS, "bits"))
 
 
 def fixed_divide(a: ArrayLike, b: ArrayLike, bits: int = 16) -> np.ndarray:
@@ -52,7 +50,7 @@ def fixed_divide(a: ArrayLike, b: ArrayLike, bits: int = 16) -> np.ndarray:
     a, divisor = _pair(a, b)
     if (divisor == 0).any():
         raise ValueError("cannot divide by b = 0; if a small number rounded to 0, use more bits")
-    return _wrap((a << _count(bits, "bits", MOST_BITS)) // divisor)
+    return _wrap((a << valid.whole(bits, 0, MOST_BITS, "bits")) // divisor)
 
 
 def sine_table(entries: int = 256, bits: int = 16) -> np.ndarray:
@@ -73,10 +71,10 @@ def sine_and_cosine(table: ArrayLike, angle: ArrayLike) -> tuple[np.ndarray, np.
 
 def square_root(n: float, steps: int = 1) -> float:
     """√n by Newton's method from the nearest perfect square. One step is that square's tangent."""
-    n = checks.number(n, "n")
+    n = valid.number(n, "n")
     if n < 0:
         raise ValueError(f"n must be 0 or more to have a square root, not {n:g}")
-    return compiled(newton_root)(n, _count(steps, "steps", MOST_STEPS))
+    return compiled(newton_root)(n, valid.whole(steps, 0, MOST_STEPS, "steps"))
 
 
 @kernel
@@ -116,7 +114,7 @@ def _fit(words: np.ndarray) -> bool:
 
 
 def _words(values: ArrayLike, name: str) -> np.ndarray:
-    array = checks.numbers(values, name)
+    array = valid.numbers(values, name)
     if (array % 1).any() or not _fit(array):
         raise ValueError(
             f"{name} must be whole and fit in 32 bits, as from to_fixed, not {values!r:.60}"
@@ -133,12 +131,6 @@ def _pair(a: ArrayLike, b: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     return a, b
 
 
-def _count(value: int, name: str, most: int) -> int:
-    if not isinstance(value, Integral) or not 0 <= value <= most:
-        raise ValueError(f"{name} must be a whole number from 0 to {most}, not {value!r}")
-    return int(value)
-
-
 def _check_entries(entries: int) -> None:
-    if _count(entries, "entries", MOST_ENTRIES) < 4 or entries & (entries - 1):
+    if valid.whole(entries, 0, MOST_ENTRIES, "entries") < 4 or entries & (entries - 1):
         raise ValueError(f"a table's entries must be a power of two from 4 up, not {entries}")

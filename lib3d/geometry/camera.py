@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.transforms import rotation
 from lib3d.geometry.vectors import Vector, dot, minus, row
@@ -21,9 +21,9 @@ def project(points: ArrayLike, sx: float = 256, sy: float = 256, sz: float = 256
 
     This is the bare formula: a point behind the eye comes out mirrored.
     """
-    points = checks.points(points, "points")
-    scale = [checks.number(sx, "sx"), checks.number(sy, "sy")]
-    depth = points[..., 2:] + checks.number(sz, "sz")
+    points = valid.points(points, "points")
+    scale = [valid.number(sx, "sx"), checks.number(sy, "sy")]
+    depth = points[..., 2:] + valid.number(sz, "sz")
     if (depth == 0).any():
         raise ValueError("a point with z = -sz is level with the eye: move it, or change sz")
     return points[..., :2] * scale / depth
@@ -48,12 +48,12 @@ class Camera:
 
     def __post_init__(self) -> None:
         for name in ("sx", "sy", "sz", "yaw", "pitch", "roll", "near"):
-            checks.number(getattr(self, name), name)
+            valid.number(getattr(self, name), name)
         if self.sx <= 0 or self.sy <= 0:
             raise ValueError(f"sx and sy must be above 0, not {self.sx} and {self.sy}")
         if self.near < SMALLEST_NEAR:
             raise ValueError(f"near must be at least {SMALLEST_NEAR:g}, not {self.near}")
-        position = tuple(checks.vector(self.position, "position").tolist())
+        position = tuple(valid.vector(self.position, "position").tolist())
         object.__setattr__(self, "position", position)
 
     @property
@@ -68,12 +68,12 @@ class Camera:
 
     def from_eye(self, points: ArrayLike) -> np.ndarray:
         """World points as (right, up, depth) from the eye. Depth is the formula's z + SZ."""
-        world = checks.points(points, "points", keep=np.float64)
+        world = valid.points(points, "points", keep=np.float64)
         return measured(self, world.reshape(-1, 3)).reshape(world.shape)
 
     def to_screen(self, points: ArrayLike, size: tuple[int, int] = (320, 200)) -> np.ndarray:
         """World points as (x, y) in a frame of `size`, from its top left. Nothing is clipped."""
-        centre = np.divide(checks.frame_size(size), 2)
+        centre = np.divide(valid.frame_size(size), 2)
         return centre + project(self.from_eye(points), self.sx, self.sy, 0) * (1, -1)
 
 

@@ -7,7 +7,7 @@ A corner is a row of numbers: its place, then any attributes, such as a colour. 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.camera import Camera
 
@@ -67,7 +67,7 @@ def clip_polygon(corners: ArrayLike, boundaries: ArrayLike) -> np.ndarray:
 
     There are none if nothing is left. A convex polygon stays convex, so a fan can fill it.
     """
-    polygon, planes = checks.numbers(corners, "corners"), checks.numbers(boundaries, "boundaries")
+    polygon, planes = valid.numbers(corners, "corners"), valid.numbers(boundaries, "boundaries")
     if polygon.ndim != 2:
         raise ValueError(f"corners must be rows of numbers, one each, not shape {polygon.shape}")
     if planes.ndim != 2 or not 2 <= planes.shape[1] <= polygon.shape[1] + 1:
@@ -82,9 +82,8 @@ def clip_polygon(corners: ArrayLike, boundaries: ArrayLike) -> np.ndarray:
 
 def view_boundaries(camera: Camera, size: tuple[int, int] = (320, 200)) -> np.ndarray:
     """The near, left, right, top and bottom of the view, for points from `camera.from_eye`."""
-    if not isinstance(camera, Camera):
-        raise TypeError(f"view_boundaries takes a Camera, not {type(camera).__name__}")
-    width, height = checks.frame_size(size)
+    valid.instance(camera, Camera, "camera")
+    width, height = valid.frame_size(size)
     near = (0, 0, 1, -camera.near)
     left, right = (camera.sx, 0, width / 2, 0), (-camera.sx, 0, width / 2, 0)
     top, bottom = (0, -camera.sy, height / 2, 0), (0, camera.sy, height / 2, 0)

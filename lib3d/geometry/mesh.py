@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks, palette
+from lib3d import palette, valid
 from lib3d.geometry.smoothing import smooth_normals
 from lib3d.geometry.texture import Texture
 from lib3d.geometry.transforms import rotation
@@ -78,9 +78,9 @@ class Mesh:
         face_textures: Any = None,
         corner_normals: Any = None,
     ) -> None:
-        self.vertices = checks.triples(vertices, "vertices", keep=np.float64)
-        corners = checks.triples(faces, "faces", keep=np.int64)
-        self.faces = checks.indices(corners, len(self.vertices), "faces", "vertices")
+        self.vertices = valid.triples(vertices, "vertices", keep=np.float64)
+        corners = valid.triples(faces, "faces", keep=np.int64)
+        self.faces = valid.indices(corners, len(self.vertices), "faces", "vertices")
         self.uv = _per_corner(uv, len(self.faces), 2, "uv")
         self.corner_normals = _per_corner(corner_normals, len(self.faces), 3, "corner_normals")
         if not isinstance(textures, list | tuple):
@@ -98,13 +98,18 @@ class Mesh:
             colors = self.corner_colors.mean(axis=1)
         elif colors is None and self.face_textures is not None:
             colors = np.where(self.face_textures[:, None] < 0, palette.SKY, UNTINTED)
-        rgb = checks.colors(palette.SKY if colors is None else colors, "colors", keep=np.uint8)
+        rgb = valid.colors(palette.SKY if colors is None else colors, "colors", keep=np.uint8)
         if rgb.shape not in ((3,), self.faces.shape):
             raise ValueError(
                 f"colors must be one RGB, or one for each of the {len(self.faces)} faces, "
                 f"not shape {rgb.shape}"
             )
         self.colors = rgb if rgb.ndim == 2 else np.tile(rgb, (len(self.faces), 1))
+
+    @property
+    def is_solid(self) -> bool:
+        """Whether it has neither an `opacity` nor a texture that can be seen through."""
+        return self.opacity is None and all(texture.is_solid for texture in self.textures)
 
     def replaced(self, **parts: Any) -> Mesh:
         """The mesh with some of its constructor's arguments changed."""
@@ -118,7 +123,7 @@ class Mesh:
 
     def moved(self, x: float = 0, y: float = 0, z: float = 0) -> Mesh:
         """The mesh shifted along each axis."""
-        move = checks.vector((x, y, z), "the move")
+        move = valid.vector((x, y, z), "the move")
         return self.replaced(vertices=self.checked(surface=False).vertices + move)
 
     def turned(self, yaw: float = 0, pitch: float = 0, roll: float = 0) -> Mesh:
@@ -131,7 +136,7 @@ class Mesh:
 
     def scaled(self, factor: ArrayLike) -> Mesh:
         """The mesh stretched from the origin by one factor, or by one for each axis."""
-        factors = checks.vector([factor] * 3 if np.isscalar(factor) else factor, "factor")
+        factors = valid.vector([factor] * 3 if np.isscalar(factor) else factor, "factor")
         # A mirror image runs anticlockwise, so put its corners back in order.
         way = -1 if factors.prod() < 0 else 1
         mesh = self.checked()
@@ -149,7 +154,7 @@ class Mesh:
 
     def textured(self, texture: Texture | ArrayLike, repeat: ArrayLike = 1) -> Mesh:
         """The mesh wearing one untinted texture, `repeat` times over, or (along u, along v)."""
-        times = checks.numbers(repeat, "repeat")
+        times = valid.numbers(repeat, "repeat")
         if times.shape not in ((), (2,)):
             raise ValueError(f"repeat must be one number or two, not shape {times.shape}")
         mesh = self.checked()
@@ -158,7 +163,7 @@ class Mesh:
 
     def smoothed(self, crease: float = 50) -> Mesh:
         """The mesh with corner normals. An edge that bends over `crease` degrees stays hard."""
-        mesh, crease = self.replaced(), checks.between(crease, 0, 180, "crease")
+        mesh, crease = self.replaced(), valid.between(crease, 0, 180, "crease")
         mesh.corner_normals = smooth_normals(mesh.vertices, mesh.faces, mesh.normals(), crease)
         return mesh
 
@@ -226,7 +231,7 @@ def _renumbered(mesh: Mesh, textures: list[Texture]) -> np.ndarray:
 def _per_corner(values: ArrayLike | None, count: int, width: int, name: str) -> np.ndarray | None:
     if values is None:
         return None
-    array = checks.numbers(values, name, keep=np.float64)
+    array = valid.numbers(values, name, keep=np.float64)
     if array.shape != (count, 3, width):
         raise ValueError(
             f"{name} must be {width} numbers for each corner of each face, "
@@ -238,7 +243,7 @@ def _per_corner(values: ArrayLike | None, count: int, width: int, name: str) -> 
 def _corner_colors(values: ArrayLike | None, count: int) -> np.ndarray | None:
     if values is None:
         return None
-    rgb = checks.colors(values, "corner_colors", keep=np.uint8)
+    rgb = valid.colors(values, "corner_colors", keep=np.uint8)
     if rgb.shape != (count, 3, 3):
         raise ValueError(
             f"corner_colors must be an RGB for each corner of each face, shape {(count, 3, 3)}, "
@@ -251,7 +256,7 @@ def _per_face(values: ArrayLike | None, count: int, name: str) -> np.ndarray | N
     """A number from 0 to 1 for each face."""
     if values is None:
         return None
-    array = checks.numbers(checks.array_of(values, name, "biuf") * 1.0, name, keep=np.float64)
+    array = valid.numbers(valid.array_of(values, name, "biuf") * 1.0, name, keep=np.float64)
     if array.shape not in ((), (count,)):
         raise ValueError(
             f"{name} must be one value, or one for each of the {count} faces, not {array.shape}"
@@ -264,10 +269,10 @@ def _per_face(values: ArrayLike | None, count: int, name: str) -> np.ndarray | N
 def _worn(values: ArrayLike | None, count: int, textures: int) -> np.ndarray | None:
     if values is None:
         return np.zeros(count, np.int64) if textures else None
-    array = checks.numbers(values, "face_textures", keep=np.int64)
+    array = valid.numbers(values, "face_textures", keep=np.int64)
     if array.shape != (count,):
         raise ValueError(f"face_textures must have shape ({count},), not {array.shape}")
-    checks.indices(array[array != -1], textures, "face_textures", "textures")
+    valid.indices(array[array != -1], textures, "face_textures", "textures")
     return array.astype(np.int64, copy=False) if textures else None
 
 

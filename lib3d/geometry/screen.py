@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.camera import Camera, measured
 from lib3d.geometry.clipping import clip_near
@@ -29,10 +29,10 @@ class ScreenTriangles:
     def __len__(self) -> int:
         return len(self.faces)
 
-    def arrays(self) -> tuple[np.ndarray, np.ndarray]:
-        """`corners` and `faces`, checked for compiled code, since anyone can make or edit them."""
-        corners = np.require(checks.array_of(self.corners, "corners"), float, ["C", "A", "W"])
-        faces = checks.array_of(self.faces, "faces")
+    def checked(self) -> ScreenTriangles:
+        """A copy that compiled code can trust, since anyone can make or edit triangles."""
+        corners = np.array(valid.array_of(self.corners, "corners"), float, order="C")
+        faces = valid.array_of(self.faces, "faces")
         if (
             faces.ndim != 1
             or (faces.size and faces.dtype.kind == "f")
@@ -44,7 +44,7 @@ class ScreenTriangles:
             )
         if not np.einsum("ijk,ijk", corners, corners) < 1e120:  # The squares' sum, in one pass.
             raise ValueError("the corners of screen triangles must be finite, and within ±1e60")
-        return corners, np.require(faces, np.int64, ["C", "A", "W"])
+        return replace(self, corners=corners, faces=np.array(faces, np.int64))
 
     def take(self, chosen: np.ndarray) -> ScreenTriangles:
         """The triangles at the `chosen` positions, in that order."""
@@ -74,7 +74,7 @@ def screen_triangles(
 ) -> ScreenTriangles:
     """The faces of `mesh` as `camera` sees them. The arguments are those of `render`."""
     mesh, size = checked_scene(mesh, camera, size)
-    return projected(mesh, camera, size, cull, order)
+    return projected(mesh, camera, size, cull, checked_order(order, mesh))
 
 
 def checked_scene(
@@ -86,35 +86,37 @@ def checked_scene(
             f"expected a Mesh and then a Camera, not {type(mesh).__name__} "
             f"and {type(camera).__name__}"
         )
-    return mesh.checked(surface), checks.frame_size(size)
+    return mesh.checked(surface), valid.frame_size(size)
+
+
+def checked_order(order: ArrayLike | None, mesh: Mesh) -> np.ndarray | None:
+    """`order`, if there is one, as numbers of faces of `mesh`."""
+    if order is None:
+        return None
+    listed = valid.numbers(order, "order")
+    if listed.ndim != 1:
+        raise ValueError(f"order must be a flat list of face numbers, not shape {listed.shape}")
+    return valid.indices(listed, len(mesh.faces), "order", "faces")
 
 
 def projected(
-    mesh: Mesh, camera: Camera, size: tuple[int, int], cull: bool, order: ArrayLike | None
+    mesh: Mesh, camera: Camera, size: tuple[int, int], cull: bool, order: np.ndarray | None
 ) -> ScreenTriangles:
     """`screen_triangles`, for a scene that has been checked."""
     width, height = size
-    listed = None if order is None else _checked_order(order, len(mesh.faces))
-    faces = mesh.faces if listed is None else mesh.faces[listed]
+    faces = mesh.faces if order is None else mesh.faces[order]
     lens = (float(camera.sx), float(camera.sy), float(camera.near), width / 2, height / 2)
     room = 2 * len(faces)
     corners, sources, depths = np.empty((room, 3, 3)), np.empty(room, np.int64), np.empty(room)
     seen = measured(camera, mesh.vertices)
     culled = np.full(len(faces), bool(cull))
     if mesh.double_sided is not None:
-        culled &= ~(mesh.double_sided if listed is None else mesh.double_sided[listed])
+        culled &= ~(mesh.double_sided if order is None else mesh.double_sided[order])
     count = compiled(project_faces)(seen, faces, lens, culled, corners, sources, depths)
     corners, sources, depths = corners[:count], sources[:count], depths[:count]
-    if listed is not None:
-        sources, depths = listed[sources], (len(listed) - sources).astype(float)
+    if order is not None:
+        sources, depths = order[sources], (len(order) - sources).astype(float)
     return ScreenTriangles(corners, sources, depths)
-
-
-def _checked_order(order: ArrayLike, face_count: int) -> np.ndarray:
-    listed = checks.numbers(order, "order")
-    if listed.ndim != 1:
-        raise ValueError(f"order must be a flat list of face numbers, not shape {listed.shape}")
-    return checks.indices(listed, face_count, "order", "faces")
 
 
 @kernel

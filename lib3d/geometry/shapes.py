@@ -4,12 +4,10 @@ All have (u, v). A texture covers each side of a box, wraps once round a turned 
 a whole checkerboard.
 """
 
-from numbers import Integral
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.geometry.mesh import Mesh
 from lib3d.palette import GREY, SKY, SLATE, Color
 
@@ -22,15 +20,15 @@ def box(width: float = 100, height: float = 100, depth: float = 100, color: Colo
     sides = [(0, 2, 6, 4), (5, 7, 3, 1), (1, 3, 2, 0), (4, 6, 7, 5), (2, 3, 7, 6), (1, 0, 4, 5)]
     uv = np.tile([[(0, 0), (0, 1), (1, 1)], [(0, 0), (1, 1), (1, 0)]], (6, 1, 1))
     cube = Mesh(corners, _halve(np.array(sides)), color, uv=uv)
-    return cube.scaled(checks.vector((width, height, depth), "the box's size") / 2)
+    return cube.scaled(valid.vector((width, height, depth), "the box's size") / 2)
 
 
 def lathe(profile: ArrayLike, sides: int = 16, color: Color = SKY) -> Mesh:
     """The surface swept by turning `profile`, (radius, y) points from bottom to top, about y."""
-    outline = checks.numbers(profile, "profile")
+    outline = valid.numbers(profile, "profile")
     if outline.ndim != 2 or outline.shape[1] != 2 or len(outline) < 2:
         raise ValueError(f"profile must be two or more (radius, y) points, not {outline.shape}")
-    sides = _divisions(sides, "sides", 3)
+    sides = valid.whole(sides, 3, MOST_DIVISIONS, "sides")
     angles = np.linspace(0, 2 * np.pi, sides, endpoint=False)
     radius, y = outline[:, :1], outline[:, 1:]
     rings = np.stack(np.broadcast_arrays(radius * np.cos(angles), y, radius * np.sin(angles)), -1)
@@ -45,10 +43,11 @@ def lathe(profile: ArrayLike, sides: int = 16, color: Color = SKY) -> Mesh:
 
 def sphere(radius: float = 50, sides: int = 16, color: Color = SKY) -> Mesh:
     """A ball with `sides` faces round its equator."""
-    angles = np.linspace(-np.pi / 2, np.pi / 2, (_divisions(sides, "sides", 3) + 1) // 2 + 1)
+    sides = valid.whole(sides, 3, MOST_DIVISIONS, "sides")
+    angles = np.linspace(-np.pi / 2, np.pi / 2, (sides + 1) // 2 + 1)
     profile = np.column_stack([np.cos(angles), np.sin(angles)])
     profile[[0, -1], 0] = 0
-    return lathe(profile, sides, color).scaled(checks.number(radius, "radius"))
+    return lathe(profile, sides, color).scaled(valid.number(radius, "radius"))
 
 
 def cylinder(radius: float = 50, height: float = 100, sides: int = 16, color: Color = SKY) -> Mesh:
@@ -63,8 +62,8 @@ def cone(radius: float = 50, height: float = 100, sides: int = 16, color: Color 
 
 def torus(radius: float = 50, tube: float = 20, sides: int = 24, color: Color = SKY) -> Mesh:
     """A ring lying flat. `radius` reaches the middle of the tube, whose own radius is `tube`."""
-    radius, tube = checks.number(radius, "radius"), checks.number(tube, "tube")
-    steps = max(3, _divisions(sides, "sides", 3) // 2)
+    radius, tube = valid.number(radius, "radius"), valid.number(tube, "tube")
+    steps = max(3, valid.whole(sides, 3, MOST_DIVISIONS, "sides") // 2)
     angles = np.arange(steps + 1) % steps * 2 * np.pi / steps
     profile = np.column_stack([radius + tube * np.cos(angles), tube * np.sin(angles)])
     return lathe(profile, sides, color)
@@ -74,9 +73,11 @@ def checkerboard(
     columns: int = 8, rows: int = 8, tile: float = 50, colors: tuple[Color, Color] = (SLATE, GREY)
 ) -> Mesh:
     """A floor at y = 0 that faces up, with `columns` tiles along x and `rows` along z."""
-    if checks.colors(colors, "colors").shape != (2, 3):
+    if valid.colors(colors, "colors").shape != (2, 3):
         raise ValueError(f"colors must be two (red, green, blue) values, not {colors!r}")
-    z, x = np.indices((_divisions(rows, "rows", 1) + 1, _divisions(columns, "columns", 1) + 1))
+    columns = valid.whole(columns, 1, MOST_DIVISIONS, "columns")
+    rows = valid.whole(rows, 1, MOST_DIVISIONS, "rows")
+    z, x = np.indices((rows + 1, columns + 1))
     corners = np.stack([x - columns / 2, np.zeros(x.shape), z - rows / 2], axis=-1)
     faces = _grid_faces(np.arange(x.size).reshape(x.shape))
     shades = np.array(colors)[(x + z)[:-1, :-1].ravel() % 2]
@@ -85,7 +86,7 @@ def checkerboard(
 
 
 def _stretched(unit: Mesh, radius: float, height: float) -> Mesh:
-    radius, height = checks.number(radius, "radius"), checks.number(height, "height")
+    radius, height = valid.number(radius, "radius"), valid.number(height, "height")
     return unit.scaled((radius, height / 2, radius))
 
 
@@ -103,11 +104,3 @@ def _grid_uv(u: np.ndarray, v: np.ndarray) -> np.ndarray:
 
 def _halve(quads: np.ndarray) -> np.ndarray:
     return quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
-
-
-def _divisions(count: int, name: str, least: int) -> int:
-    if not isinstance(count, Integral) or not least <= count <= MOST_DIVISIONS:
-        raise ValueError(
-            f"{name} must be a whole number from {least} to {MOST_DIVISIONS}, not {count!r}"
-        )
-    return int(count)

@@ -1,11 +1,9 @@
 """Radix sort: the painters' order, found by counting digits and never comparing two depths."""
 
-from numbers import Integral
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 
 SIGN_BIT = np.uint64(1 << 63)
@@ -14,7 +12,7 @@ WIDEST_DIGIT = 16
 
 def depth_order(depths: ArrayLike) -> np.ndarray:
     """The positions of `depths` from the smallest to the largest. Equal ones keep their order."""
-    return radix_order(float_keys(checks.array_of(depths, "depths")))
+    return radix_order(float_keys(valid.array_of(depths, "depths")))
 
 
 def float_keys(depths: ArrayLike) -> np.ndarray:
@@ -28,14 +26,13 @@ def float_keys(depths: ArrayLike) -> np.ndarray:
 
 def radix_order(keys: np.ndarray, digit_bits: int = 8) -> np.ndarray:
     """The positions of unsigned `keys` in rising order. A narrower dtype takes fewer passes."""
-    keys = checks.array_of(keys, "keys")
+    keys = valid.array_of(keys, "keys")
     if keys.dtype.kind != "u":
         raise TypeError(f"keys must be unsigned, such as np.uint16, not {keys.dtype}")
     if keys.ndim != 1:
         raise ValueError(f"only a flat list can be sorted, not shape {keys.shape}")
-    if not isinstance(digit_bits, Integral) or not 1 <= digit_bits <= WIDEST_DIGIT:
-        raise ValueError(f"digit_bits must be whole, from 1 to {WIDEST_DIGIT}, not {digit_bits!r}")
-    return compiled(radix_sort)(keys.astype(np.uint64), 8 * keys.itemsize, int(digit_bits))
+    digit_bits = valid.whole(digit_bits, 1, WIDEST_DIGIT, "digit_bits")
+    return compiled(radix_sort)(keys.astype(np.uint64), 8 * keys.itemsize, digit_bits)
 
 
 @kernel

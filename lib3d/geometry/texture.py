@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 
 WRAPS = ("repeat", "mirror", "clamp")
 
@@ -26,17 +26,17 @@ class Texture:
         cutoff: float | None = None,
     ) -> None:
         if not (isinstance(pixels, np.ndarray) and pixels.dtype == np.uint8):
-            pixels = checks.numbers(pixels, "a texture")
+            pixels = valid.numbers(pixels, "a texture")
         if pixels.ndim != 3 or pixels.shape[2] not in (3, 4) or not pixels.size:
             raise ValueError(
                 "a texture must have shape (height, width, 3), or 4 channels with alpha, "
                 f"not {pixels.shape}"
             )
-        pixels = checks.as_bytes(pixels, "a texture")
-        self._cutoff = None if cutoff is None else checks.between(cutoff, 0, 1, "cutoff")
+        pixels = valid.as_bytes(pixels, "a texture")
+        self._cutoff = None if cutoff is None else valid.between(cutoff, 0, 1, "cutoff")
         self._is_solid = bool((pixels[..., 3:] == 255).all())
         wraps = wrap if isinstance(wrap, tuple) and len(wrap) == 2 else (wrap, wrap)
-        self._wrap = tuple(checks.choice(each, WRAPS, "wrap") for each in wraps)
+        self._wrap = tuple(valid.choice(each, WRAPS, "wrap") for each in wraps)
         self._bytes, self._shape = pixels.tobytes(), pixels.shape
 
     @property

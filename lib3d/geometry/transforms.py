@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 
 
@@ -27,7 +27,7 @@ def rotation(yaw: float = 0, pitch: float = 0, roll: float = 0) -> np.ndarray:
 
 
 def _cos_sin(degrees: float, name: str) -> tuple[float, float]:
-    radians = math.radians(checks.number(degrees, name))
+    radians = math.radians(valid.number(degrees, name))
     return math.cos(radians), math.sin(radians)
 
 
@@ -36,13 +36,13 @@ def translation(x: float = 0, y: float = 0, z: float = 0) -> np.ndarray:
     matrix = np.eye(4)
     if isinstance(x, np.ndarray | list | tuple):
         raise ValueError("translation takes three numbers: for a point, write translation(*point)")
-    matrix[:3, 3] = checks.vector((x, y, z), "the move")
+    matrix[:3, 3] = valid.vector((x, y, z), "the move")
     return matrix
 
 
 def scaling(x: float = 1, y: float = 1, z: float = 1) -> np.ndarray:
     """The 4×4 matrix that stretches each axis from the origin."""
-    return np.diag([*checks.vector((x, y, z), "the stretch"), 1])
+    return np.diag([*valid.vector((x, y, z), "the stretch"), 1])
 
 
 def turning(yaw: float = 0, pitch: float = 0, roll: float = 0) -> np.ndarray:
@@ -56,24 +56,24 @@ def view_matrix(
     position: ArrayLike = (0, 0, 0), yaw: float = 0, pitch: float = 0, roll: float = 0
 ) -> np.ndarray:
     """From the world to the space of a Camera with these settings. Its eye is at z = -sz there."""
-    return turning(yaw, pitch, roll).T @ translation(*-checks.vector(position, "position"))
+    return turning(yaw, pitch, roll).T @ translation(*-valid.vector(position, "position"))
 
 
 def projection_matrix(sx: float = 256, sy: float = 256, sz: float = 256) -> np.ndarray:
     """From camera space to (vx, vy, 1/depth), once divided by w, which is the depth z + sz."""
-    sx, sy, sz = checks.vector((sx, sy, sz), "sx, sy and sz")
+    sx, sy, sz = valid.vector((sx, sy, sz), "sx, sy and sz")
     return np.array([[sx, 0, 0, 0], [0, sy, 0, 0], [0, 0, 0, 1], [0, 0, 1, sz]])
 
 
 def screen_matrix(size: tuple[int, int] = (320, 200)) -> np.ndarray:
     """From (vx, vy) to pixels from the top left of a frame of `size`."""
-    width, height = checks.frame_size(size)
+    width, height = valid.frame_size(size)
     return translation(width / 2, height / 2) @ scaling(y=-1)
 
 
 def transform(matrix: ArrayLike, points: ArrayLike) -> np.ndarray:
     """(x, y, z) points through a 4×4 matrix, and divided by their w. Nothing is clipped."""
-    matrix, points = checks.numbers(matrix, "matrix"), checks.points(points, "points")
+    matrix, points = valid.numbers(matrix, "matrix"), valid.points(points, "points")
     if matrix.shape != (4, 4):
         raise ValueError(f"matrix must have 4 rows of 4 numbers, not shape {matrix.shape}")
     results = np.empty((points.size // 3, 4))

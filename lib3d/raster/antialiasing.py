@@ -2,13 +2,11 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import astuple, replace
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 
-from lib3d.raster.frame import Frame, Redrawn, Stats, Visible
+from lib3d.raster.frame import Frame
 from lib3d.raster.triangles import Point
 
 SAMPLES = (1, 4, 9, 16)
@@ -28,35 +26,13 @@ def sample_offsets(samples: int) -> list[Point]:
     return sorted(offsets, key=lambda offset: math.hypot(*offset))
 
 
-def averaged(draw: Callable[[float, float], Frame], offsets: list[Point]) -> Frame:
+def averaged(draw: Callable[[Point], Frame], offsets: list[Point]) -> Frame:
     """The first sample's buffers, with the mean of all their pixels and the sum of their work."""
-    first = draw(*offsets[0])
-    if len(offsets) == 1:
-        return first
-    total, work = first.pixels.astype(np.uint16), astuple(first.stats)
-    writes = [vars(first)["writes"]]  # As they are, so that none is drawn until it is wanted.
-    for offset in offsets[1:]:
-        frame = draw(*offset)
+    first = draw(offsets[0])
+    total = first.pixels.astype(np.uint16)
+    for frame in map(draw, offsets[1:]):
         total += frame.pixels
-        work = np.add(work, astuple(frame.stats)).tolist()
-        if isinstance(more := vars(frame)["writes"], Redrawn):
-            writes.append(more)
-        else:
-            writes[0] = more + _drawn(writes[0])
+        first = first.with_work_of(frame)
     total += len(offsets) // 2
     total //= len(offsets)
-    stats = replace(Stats(*work), triangles=first.stats.triangles)
-    sums: dict[str, Any] = {
-        "pixels": total.astype(np.uint8),
-        "writes": Redrawn(_summed, writes),
-        "stats": stats,
-    }
-    return Frame(**vars(first) | sums)
-
-
-def _summed(writes: list[Any]) -> Visible:
-    return Visible(np.empty(0), sum(map(_drawn, writes)))
-
-
-def _drawn(writes: Any) -> Any:
-    return writes.draw().writes if isinstance(writes, Redrawn) else writes
+    return Frame.of(first, total.astype(np.uint8))

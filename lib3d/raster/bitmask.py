@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import kernel
 
 
 def blank_mask(size: tuple[int, int]) -> np.ndarray:
     """A mask with no bit set. A row that is no multiple of eight ends in spare bits."""
-    width, height = checks.frame_size(size)
+    width, height = valid.frame_size(size)
     return np.zeros((height, (width + 7) // 8), np.uint8)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.texture import Texture
 from lib3d.raster.mipmaps import pyramid
@@ -17,9 +17,9 @@ def read_texture(
 
     "trilinear" blends the two mipmaps either side of `level`: one number, or one for each place.
     """
-    checks.instance(texture, Texture, "texture")
-    checks.choice(sampling, SAMPLINGS, "sampling")
-    places, levels = checks.numbers(uv, "uv", keep=np.float64), checks.numbers(level, "level")
+    valid.instance(texture, Texture, "texture")
+    valid.choice(sampling, SAMPLINGS, "sampling")
+    places, levels = valid.numbers(uv, "uv", keep=np.float64), valid.numbers(level, "level")
     if places.shape[-1:] != (2,):
         raise ValueError(f"uv must be (u, v) pairs, shape (..., 2), not {places.shape}")
     shape = places.shape[:-1]

@@ -1,14 +1,13 @@
 """A finished picture, with the buffers and counters that went into it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any
+from __future__ import annotations
+
+from dataclasses import astuple, dataclass
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from lib3d import checks
 from lib3d.raster.png import as_png
 
 
@@ -22,20 +21,13 @@ class Stats:
     byte_writes: int = 0  # counted by the two painters
     bytes_skipped: int = 0  # counted by the reverse painter
 
-
-class Redrawn:
-    """Stands for buffers that a frame did not keep: those of `draw(*arguments)`."""
-
-    def __init__(self, draw: Callable[..., "Visible"], *arguments: Any) -> None:
-        self.draw = partial(draw, *arguments)
-
-    @cached_property
-    def visible(self) -> "Visible":
-        return self.draw()
+    def __add__(self, other: Stats) -> Stats:
+        """The work of two passes over the same triangles."""
+        return Stats(self.triangles, *np.add(astuple(self), astuple(other))[1:].tolist())
 
 
-class Buffer:
-    """A field that holds an array, or a Redrawn that gives the array when it is first read."""
+class Lazy:
+    """A field that may be given a function in place of its value, to call when it is first read."""
 
     def __set_name__(self, _owner: type, name: str) -> None:
         self.name = name
@@ -44,8 +36,18 @@ class Buffer:
         vars(frame)[self.name] = value
 
     def __get__(self, frame: object, _owner: type) -> Any:
-        value = None if frame is None else vars(frame)[self.name]
-        return getattr(value.visible, self.name) if isinstance(value, Redrawn) else value
+        if frame is None:
+            return None  # The field's default.
+        value = vars(frame)[self.name] = _now(vars(frame)[self.name])
+        return value
+
+
+def _now(value: Any) -> Any:
+    return value() if callable(value) else value
+
+
+def _added(one: Any, other: Any) -> Any:
+    return (lambda: _now(one) + _now(other)) if callable(one) or callable(other) else one + other
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +55,19 @@ class Visible:
     """What a hidden-surface method decides: the face that each pixel shows."""
 
     faces: np.ndarray  # (H, W): an index into mesh.faces, or -1 for the background
-    writes: Buffer = Buffer()  # (H, W): how often each pixel was written
-    stats: Stats = Stats(0, 0)
+    writes: Lazy = Lazy()  # (H, W): how often each pixel was written
+    stats: Lazy = Lazy()  # a Stats
     mask: np.ndarray | None = None  # the reverse painter's bits, eight pixels to a byte
-    nearness: Buffer = Buffer()  # the z-buffer's 1/depth, 0 for the background; or None
+    nearness: Lazy = Lazy()  # the z-buffer's 1/depth, 0 for the background; or None
+
+    def with_work_of(self, other: Visible) -> Self:
+        """The same buffers, with the `writes` and `stats` of `other` added to their own."""
+        ours, theirs = vars(self), vars(other)  # Read this way, what is lazy stays lazy.
+        sums = {name: _added(ours[name], theirs[name]) for name in ("writes", "stats")}
+        return type(self)(**ours | sums)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in vars(self)}  # A lambda cannot be pickled.
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -67,6 +78,11 @@ class Frame(Visible):
     """
 
     pixels: np.ndarray  # (H, W, 3) RGB bytes, row 0 at the top
+
+    @classmethod
+    def of(cls, visible: Visible, pixels: np.ndarray) -> Frame:
+        """The buffers of `visible`, with these pixels."""
+        return cls(**vars(visible) | {"pixels": pixels})
 
     def __repr__(self) -> str:
         height, width = self.faces.shape
@@ -83,5 +99,5 @@ class Frame(Visible):
 
 def blank_buffers(size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
     """The `faces` and `writes` of a frame with nothing drawn."""
-    width, height = checks.frame_size(size)
+    width, height = size
     return np.full((height, width), -1, np.int32), np.zeros((height, width), np.int32)

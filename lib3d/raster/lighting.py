@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.mesh import Mesh
 from lib3d.geometry.vectors import (
@@ -61,10 +61,10 @@ class Light:
         raise TypeError("a light is either a Sun or a Lamp")
 
     def _source(self, place: np.ndarray, is_lamp: bool, fading: float) -> Source:
-        color = checks.vector(checks.colors(self.color, "color"), "color") / 255
-        color *= checks.between(self.strength, 0, 1000, "strength")
-        ambient = checks.between(self.ambient, 0, 1, "ambient")
-        shine = checks.between(self.shine, 0, 1, "shine")
+        color = valid.vector(valid.colors(self.color, "color"), "color") / 255
+        color *= valid.between(self.strength, 0, 1000, "strength")
+        ambient = valid.between(self.ambient, 0, 1, "ambient")
+        shine = valid.between(self.shine, 0, 1, "shine")
         return Source(tuple(place.tolist()), is_lamp, fading, tuple(color.tolist()), ambient, shine)
 
 
@@ -75,7 +75,7 @@ class Sun(Light):
     direction: ArrayLike
 
     def source(self) -> Source:
-        return self._source(checks.direction(self.direction, "light"), False, 0.0)
+        return self._source(valid.direction(self.direction, "light"), False, 0.0)
 
 
 @dataclass(frozen=True)
@@ -83,11 +83,11 @@ class Lamp(Light):
     """A light at `position`. It fades to a half at the distance `reach`, if that is given."""
 
     position: ArrayLike
-    reach: float = checks.LARGEST_NUMBER
+    reach: float = valid.LARGEST_NUMBER
 
     def source(self) -> Source:
-        reach = checks.between(self.reach, 1e-9, checks.LARGEST_NUMBER, "reach")
-        return self._source(checks.vector(self.position, "position"), True, reach**-2)
+        reach = valid.between(self.reach, 1e-9, valid.LARGEST_NUMBER, "reach")
+        return self._source(valid.vector(self.position, "position"), True, reach**-2)
 
 
 @kernel
@@ -177,10 +177,10 @@ def flat_colors(
 
     It is the side that `eye` sees. With no eye it is the front, with highlights as from the origin.
     """
-    mesh = checks.instance(mesh, Mesh, "mesh").checked(surface=False)
+    mesh = valid.instance(mesh, Mesh, "mesh").checked(surface=False)
     if light is None:
         return mesh.colors.copy()
-    place = None if eye is None else tuple(checks.vector(eye, "eye").tolist())
+    place = None if eye is None else tuple(valid.vector(eye, "eye").tolist())
     return lit_faces(mesh, source_of(light), place)
 
 

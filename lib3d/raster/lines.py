@@ -1,12 +1,11 @@
 """Lines one pixel wide, as *ink*: how much of each pixel they cover, from 0 to 1."""
 
 import math
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks, palette
+from lib3d import palette, valid
 from lib3d.compiling import compiled, kernel
 
 LINE_METHODS = ("bresenham", "wu", "supersample", "exact")
@@ -27,17 +26,15 @@ def draw_lines(
     "exact" areas. Ink adds up, to at most 1. A line of no length has no area and leaves no ink,
     except that Bresenham always draws the pixels that the ends fall in.
     """
-    width, height = checks.frame_size(size)
-    ends = checks.numbers(lines, "lines")
+    width, height = valid.frame_size(size)
+    ends = valid.numbers(lines, "lines")
     if ends.shape != (0,) and ends.shape[1:] != (2, 2):
         raise ValueError(f"lines must be a list of [(x0, y0), (x1, y1)], not shape {ends.shape}")
-    if method not in LINE_METHODS:
-        raise ValueError(f"method must be one of {', '.join(LINE_METHODS)}, not {method!r}")
-    if not isinstance(samples, Integral) or not 1 <= samples <= MOST_SAMPLES:
-        raise ValueError(f"samples must be whole, from 1 to {MOST_SAMPLES}, not {samples!r}")
+    valid.choice(method, LINE_METHODS, "method")
+    samples = valid.whole(samples, 1, MOST_SAMPLES, "samples")
     ends = np.floor(ends) if method == "bresenham" else ends
     ink = np.zeros((height, width))
-    compiled(draw_each)(ink, ends.reshape(-1, 4), LINE_METHODS.index(method), int(samples))
+    compiled(draw_each)(ink, ends.reshape(-1, 4), LINE_METHODS.index(method), samples)
     return ink
 
 
@@ -51,8 +48,8 @@ def blend(
 
     A screen's light is the stored value to the power `gamma`, and it is the light that is mixed.
     """
-    ink, gamma = checks.numbers(ink, "ink"), checks.number(gamma, "gamma")
-    front, back = checks.colors(color, "color"), checks.colors(background, "background")
+    ink, gamma = valid.numbers(ink, "ink"), valid.number(gamma, "gamma")
+    front, back = valid.colors(color, "color"), valid.colors(background, "background")
     if ink.ndim != 2 or ((ink < 0) | (ink > 1)).any():
         raise ValueError("ink must be a (height, width) array of numbers from 0 to 1")
     if front.shape != (3,) or back.shape[:-1] not in ((), ink.shape):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.raster.lighting import SHADINGS, Light, Source, Sun
 from lib3d.raster.sampling import SAMPLINGS
 
@@ -44,9 +44,9 @@ def look_of(
     light: Lights, shading: str, sampling: str, background: ArrayLike, shader: Shader | None = None
 ) -> Look:
     """The options as a Look."""
-    checks.choice(shading, SHADINGS, "shading")
-    checks.choice(sampling, SAMPLINGS, "sampling")
-    backdrop = checks.colors(background, "background")
+    valid.choice(shading, SHADINGS, "shading")
+    valid.choice(sampling, SAMPLINGS, "sampling")
+    backdrop = valid.colors(background, "background")
     if backdrop.shape != (3,):
         raise ValueError(f"background must be one (red, green, blue), not shape {backdrop.shape}")
     if shader is not None and not callable(shader):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.camera import Camera
 from lib3d.geometry.mesh import Mesh
@@ -46,7 +46,7 @@ def checked_faces(faces: np.ndarray, face_count: int) -> np.ndarray:
     """A frame's `faces`, safe for compiled code to look up in a mesh with `face_count` faces."""
     if not isinstance(faces, np.ndarray) or faces.ndim != 2 or faces.dtype.kind != "i":
         raise TypeError("faces must be a frame's .faces: a whole number for each pixel")
-    checks.frame_size(faces.shape[::-1])
+    valid.frame_size(faces.shape[::-1])
     if not -1 <= faces.min() <= faces.max() < face_count:
         raise ValueError(f"faces must come from a frame of this mesh, which has {face_count} faces")
     return np.require(faces, np.int32, ["C", "A", "W", "E"])
@@ -111,9 +111,9 @@ def interpolate(mesh: Mesh, camera: Camera, faces: np.ndarray, values: ArrayLike
     `mesh.uv` gives each pixel's (u, v), and `mesh.vertices[mesh.faces]` its place in the world.
     The background gets zeros.
     """
-    mesh = checks.instance(mesh, Mesh, "mesh").checked(surface=False)
-    checks.instance(camera, Camera, "camera")
-    known = checks.numbers(values, "values")
+    mesh = valid.instance(mesh, Mesh, "mesh").checked(surface=False)
+    valid.instance(camera, Camera, "camera")
+    known = valid.numbers(values, "values")
     if known.ndim != 3 or known.shape[:2] != mesh.faces.shape:
         raise ValueError(f"values must have shape ({len(mesh.faces)}, 3, N), not {known.shape}")
     spans = visible_spans(faces, len(mesh.faces))

@@ -26,12 +26,11 @@ def lit_colors(
         normals = fragments.blend(fragments.corner_normals)
     ambient = max(light.ambient for light in look.sources)
     total, eye = colors * ambient, fragments.view.eye
+    places = _lit_places(fragments, look.shading) if normals is None else (fragments.point, normals)
     for number, light in enumerate(look.sources):
+        answers = _light_on(*places, eye, light)
         if normals is None:
-            points, facing = _lit_places(fragments, look.shading)
-            answers = fragments.blend(_light_on(points, facing, eye, light).reshape(-1, 3, 2))
-        else:
-            answers = _light_on(fragments.point, normals, eye, light)
+            answers = fragments.blend(answers.reshape(-1, 3, 2))
         if (shares := reaching(number)) is not None:
             answers *= shares[:, None]
         compiled(add_light)(colors, answers, light.color, 1 - ambient, total)

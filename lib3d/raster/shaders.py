@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.geometry.texture import Texture
 from lib3d.raster.filtering import read_texture
 from lib3d.raster.fragments import Fragments
@@ -100,7 +100,7 @@ class Pixels:
         """
         if uv is not None or np.any(level):
             return read_texture(texture, self.uv if uv is None else uv, self._look.sampling, level)
-        channels = checks.instance(texture, Texture, "texture").pixels.shape[2]
+        channels = valid.instance(texture, Texture, "texture").pixels.shape[2]
         return self._fragments.read(texture)[:, :channels]
 
     def lit(self, normal: ArrayLike | None = None, color: ArrayLike | None = None) -> np.ndarray:
@@ -114,14 +114,14 @@ class Pixels:
 
     def interpolate(self, values: ArrayLike) -> np.ndarray:
         """(N, K): your own `values` at the corners of the mesh's faces, (F, 3, K), blended."""
-        known = checks.numbers(values, "values", keep=np.float64)
+        known = valid.numbers(values, "values", keep=np.float64)
         faces = len(self._fragments.mesh.faces)
         if known.ndim != 3 or known.shape[:2] != (faces, 3):
             raise ValueError(f"values must have shape ({faces}, 3, K), not {known.shape}")
         return self._fragments.blend(known.take(self._fragments.span_faces, 0))
 
     def _triples(self, values: ArrayLike, name: str) -> np.ndarray:
-        array = checks.numbers(values, name, keep=np.float64)
+        array = valid.numbers(values, name, keep=np.float64)
         if array.shape not in ((3,), (len(self), 3)):
             raise ValueError(f"{name} must have shape ({len(self)}, 3) or (3,), not {array.shape}")
         return array if array.ndim == 2 else np.tile(array, (len(self), 1))
@@ -151,7 +151,7 @@ def run_shader(shader: Shader, fragments: Fragments, look: Look, reaching: Reach
         ) from None
     if answer is None:
         raise ValueError(f"{name} returned nothing: end it with a return of its colours")
-    colors = checks.array_of(answer, f"what {name} returns", "biuf")
+    colors = valid.array_of(answer, f"what {name} returns", "biuf")
     if colors.shape != (count, 3):
         raise ValueError(
             f"{name} must return a red, green and blue for each pixel, shape ({count}, 3), "

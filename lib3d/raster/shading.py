@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks, palette
+from lib3d import palette, valid
 from lib3d.compiling import compiled
 from lib3d.geometry.camera import Camera
 from lib3d.geometry.mesh import Mesh
@@ -39,12 +39,12 @@ def shade(
     `lit` casts shadows: it is the share of the light, from 0 to 1, that reaches each pixel.
     """
     look = look_of(light, shading, sampling, background, shader)
-    mesh = checks.instance(mesh, Mesh, "mesh").checked()
+    mesh = valid.instance(mesh, Mesh, "mesh").checked()
     faces = checked_faces(faces, len(mesh.faces))
-    view = view_of(checks.instance(camera, Camera, "camera"), faces.shape[::-1])
+    view = view_of(valid.instance(camera, Camera, "camera"), faces.shape[::-1])
     if lit is None:
         return paint(mesh, view, faces, look)
-    shares = checks.numbers(checks.array_of(lit, "lit", "biuf") * 1.0, "lit", keep=np.float64)
+    shares = valid.numbers(valid.array_of(lit, "lit", "biuf") * 1.0, "lit", keep=np.float64)
     if shares.shape != faces.shape or not 0 <= shares.min() <= shares.max() <= 1:
         raise ValueError(f"lit must be a number from 0 to 1 for each pixel, shape {faces.shape}")
     if _is_common(mesh, look):

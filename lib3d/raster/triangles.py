@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 
 Point = tuple[float, float]
@@ -63,8 +63,8 @@ def scan_triangle(corners: np.ndarray, width: int, height: int, spans: np.ndarra
 
 def triangle_spans(corners: ArrayLike, size: tuple[int, int] = (320, 200)) -> list[list[int]]:
     """The (y, left, right) spans of a triangle in a frame of `size`. `right` is not included."""
-    width, height = checks.frame_size(size)
-    points = checks.numbers(corners, "corners")
+    width, height = valid.frame_size(size)
+    points = valid.numbers(corners, "corners")
     if points.shape not in ((3, 2), (3, 3)):
         raise ValueError(f"corners must be three (x, y) points, not shape {points.shape}")
     spans = np.empty((height, 3), np.uint32)

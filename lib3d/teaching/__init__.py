@@ -2,16 +2,17 @@
 
 from lib3d.teaching.buffers import bit_grid, crosshair, heat_map, pixel_grid
 from lib3d.teaching.charts import chart
-from lib3d.teaching.checking import check
 from lib3d.teaching.controls import clicks, play
 from lib3d.teaching.drawing import Drawing
-from lib3d.teaching.figure import explore, settings_of, show
+from lib3d.teaching.feedback import check
 from lib3d.teaching.gestures import Click, Drag, Pick
 from lib3d.teaching.judging import Exercise
-from lib3d.teaching.panels import Panel, Table
+from lib3d.teaching.panels import Panel
 from lib3d.teaching.saving import keep, saved_files
+from lib3d.teaching.showing import explore, settings_of, show
 from lib3d.teaching.source import show_source
 from lib3d.teaching.stepper import step_through
+from lib3d.teaching.tables import Table
 
 __all__ = [
     "Click",

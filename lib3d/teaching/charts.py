@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.palette import GREY, HUES, SLATE, Color
 from lib3d.teaching.drawing import Drawing
 
@@ -26,8 +26,8 @@ def chart(
     size: tuple[int, int] = (440, 280),
 ) -> Drawing:
     """Named curves over `x`, with axes and a key. Draw more on it in the data's own units."""
-    across = checks.numbers(x, "x")
-    heights = {str(name): checks.numbers(values, name) for name, values in curves.items()}
+    across = valid.numbers(x, "x")
+    heights = {str(name): valid.numbers(values, name) for name, values in curves.items()}
     if not across.size or {y.shape for y in heights.values()} != {across.shape} or across.ndim != 1:
         raise ValueError("a chart needs a flat list x, and curves with one value for each x")
     left, right = across.min(), across.max()

@@ -9,7 +9,8 @@ import numpy as np
 from lib3d.palette import NIGHT, ORANGE, SKY, SLATE
 from lib3d.teaching.buffers import pixel_grid
 from lib3d.teaching.judging import Exercise, Verdict, as_numbers
-from lib3d.teaching.panels import Panel, Table, View
+from lib3d.teaching.panels import Panel, View
+from lib3d.teaching.tables import Table
 from lib3d.teaching.text import MOST_NUMBERS, brief
 
 LARGEST_GRID = 48

@@ -1,21 +1,14 @@
-"""A figure is a function from control values to a picture, shown in one of three modes."""
+"""A figure is a function from control values to a picture."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from html import escape
-from typing import Any, Never, TypeVar
+from typing import Any
 
-from IPython.display import display
-
-from lib3d.teaching.controls import Control, make_controls
-from lib3d.teaching.live import LiveFigure
-from lib3d.teaching.markup import Markup, gesture_of
-from lib3d.teaching.mode import RECORDING_TYPE, current_mode
+from lib3d.teaching.controls import Control
+from lib3d.teaching.markup import gesture_of
 from lib3d.teaching.panels import View
-from lib3d.teaching.recording import record
-from lib3d.teaching.running import describe_error, printed_text
+from lib3d.teaching.readers_code import describe_error, printed_text
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 MOST_CHOICES = 7  # that are printed after a figure's first setting
 
 
@@ -85,33 +78,6 @@ class Figure:
         turns = sorted((n, r) for r, row in enumerate(rows) for n in range(len(row)))
         return [rows[r][n] for n, r in sorted(turns[:MOST_CHOICES], key=lambda turn: turn[::-1])]
 
-    def show(self) -> None:
-        """Display the figure in the current mode."""
-        mode = current_mode()
-        if mode == "live" and self.controls:
-            live = LiveFigure(self)
-            self.values = live.values
-            live.show()
-            return
-        view, markup = self.view(self.starts()), Markup(self.alt, "still")
-        output: dict[str, Any] = {"text/plain": view.error or self.alt}
-        output["text/html"] = markup.html(view) + self._caption()
-        if mode == "export":
-            output[RECORDING_TYPE] = record(self)
-        else:
-            output |= markup.cover(view)
-        display(output, raw=True)
-
-    def _caption(self) -> str:
-        if not self.controls:
-            return ""
-        settings = ", ".join(f"{c.label} = {c.start_text()}" for c in self.controls)
-        return (
-            '<div class="l3-caption mathjax_ignore" style="font-size:12px;margin-top:4px">'
-            f"<i>A still picture, at {escape(settings)}. Run the notebook to get its controls.</i>"
-            "</div>"
-        )
-
     def _check_gesture(self, gesture: Mapping[str, Any]) -> None:
         names = [name for pair in gesture["names"] for name in pair if name]
         self._require_controls(names, "the pointer")
@@ -133,46 +99,3 @@ def _other_moments(film: Control) -> list[Any]:
     values = [value for _, value in film.stops()]
     middles = {values[len(values) * sixth // 6] for sixth in (1, 3, 5)}
     return sorted(middles - {min(middles, key=lambda value: abs(value - film.start))})
-
-
-def explore(
-    *unnamed: Never,
-    alt: str = "",
-    labels: Mapping[str, str] | None = None,
-    live: Sequence[str] | None = None,
-    every_step: Sequence[str] = (),
-    **controls: Any,
-) -> Callable[[Function], Function]:
-    """Decorate a function to show it as a figure, with a control for each parameter.
-
-    Controls are written as for `ipywidgets.interact`: `(low, high)` or `(low, high, step)` for a
-    slider, a list or dict for a choice, True or False for a toggle, or any widget; also `play`.
-    The function returns pictures or Panels, and text or a dict of values for the readout.
-
-    `alt` describes the picture, and `labels` renames controls. In an export, `live` names the
-    controls that keep working, and `every_step` the sliders that must not be thinned.
-    """
-    if unnamed:
-        raise TypeError('name each argument, as in @explore(alt="...", size=(1, 9))')
-
-    def decorate(function: Function) -> Function:
-        made, fixed = make_controls(function, controls, labels or {})
-        figure = vars(function)["_figure"] = Figure(function, alt, made, fixed, live, every_step)
-        figure.show()
-        return function
-
-    return decorate
-
-
-def settings_of(function: Callable[..., Any]) -> dict[str, Any]:
-    """The arguments that draw what a figure is showing now."""
-    figure = getattr(function, "_figure", None)
-    if figure is None:
-        raise TypeError("settings_of needs a function that was shown with @explore")
-    return figure.arguments((figure.values or figure.starts)())
-
-
-def show(*panels: Any, alt: str = "") -> None:
-    """Show pictures and text as a figure with no controls."""
-    View().add(panels)  # A bad picture is this cell's error, so let it raise here.
-    Figure(lambda: panels, alt).show()

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from lib3d.teaching.running import describe_error, home_of, plain, printed_text
+from lib3d.teaching.readers_code import describe_error, home_of, plain, printed_text
 from lib3d.teaching.shortcuts import Forbidden, Lookout, Shortcut, check_forbidden
 from lib3d.teaching.stubs import holds_gap, is_blank, looks_untouched
 from lib3d.teaching.text import brief

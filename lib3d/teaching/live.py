@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import uuid
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import anywidget
 import ipywidgets
@@ -19,13 +19,11 @@ from IPython.display import DisplayHandle
 from lib3d.teaching import waiting
 from lib3d.teaching.control_bar import ControlBar, scripts
 from lib3d.teaching.controls import Control
+from lib3d.teaching.figure import Figure
 from lib3d.teaching.markup import Markup
 from lib3d.teaching.panels import View
 from lib3d.teaching.player import Player
-from lib3d.teaching.running import describe_error
-
-if TYPE_CHECKING:
-    from lib3d.teaching.figure import Figure
+from lib3d.teaching.readers_code import describe_error
 
 SLIDER_TRACK = 200  # screen pixels, with the number beside it
 LETTER_WIDTH = 7.6

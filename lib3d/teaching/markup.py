@@ -5,7 +5,6 @@ import json
 import math
 from collections.abc import Collection, Mapping
 from html import escape
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,9 @@ import numpy as np
 from lib3d.palette import NIGHT, RED, Color
 from lib3d.teaching.drawing import Drawing, inline_svg, key_strip
 from lib3d.teaching.images import SVG_TYPE, ImageFile, css, encode_pixels, whole_rgb
-from lib3d.teaching.panels import Artwork, Panel, Table, View
+from lib3d.teaching.panels import Artwork, Panel, View
+from lib3d.teaching.tables import Table
+from lib3d.teaching.text import readable
 
 # What a notebook has room for in a 1366×768 window, beside the file browser and under controls.
 ROW_WIDTH, ROW_HEIGHT, GAP = 900, 400, 10
@@ -82,7 +83,7 @@ class Markup:
 
     def _panel(self, panel: Panel, zoom: int, place: int, heading: str) -> str:
         if isinstance(panel.picture, Table):
-            return _column(heading, table_html(panel.picture), panel.picture.width)
+            return _column(heading, panel.picture.html(), panel.picture.width)
         width, height = (side * zoom for side in _size(panel.picture))
         alt = self.alt if place == 0 else panel.title or f"Picture {place + 1} of the same figure"
         style = "image-rendering:pixelated" if isinstance(panel.picture, np.ndarray) else ""
@@ -157,29 +158,6 @@ def gesture_of(panel: Panel) -> dict[str, Any] | None:
     return panel.pointer.describe(window) if panel.pointer else None
 
 
-def table_html(table: Table) -> str:
-    """A table with its numbers set to the right."""
-    rows = [list(row) for row in table.rows]
-    sides = ["left"] * len(table.headings)
-    for row in rows:
-        if len(row) != len(sides):
-            raise ValueError(f"the table has {len(sides)} headings, but a row of {len(row)}: {row}")
-        sides = ["right" if _is_number(v) else side for v, side in zip(row, sides, strict=True)]
-
-    def line(tag: str, values: Any) -> str:
-        cells = (
-            f'<{tag} style="text-align:{side};padding:3px 9px">{escape(_text(value))}</{tag}>'
-            for value, side in zip(values, sides, strict=True)
-        )
-        return f"<tr>{''.join(cells)}</tr>"
-
-    return (
-        '<table class="l3-table mathjax_ignore" style="margin:0;font-size:13px;table-layout:auto">'
-        f"<thead>{line('th', table.headings)}</thead>"
-        f"<tbody>{''.join(line('td', row) for row in rows)}</tbody></table>"
-    )
-
-
 @functools.lru_cache(64)
 def _key_artwork(entries: tuple[tuple[str, Color], ...], width: int) -> Artwork:
     strip = key_strip(dict(entries), width)
@@ -223,18 +201,6 @@ def _readout(line: str | Mapping[str, Any]) -> str:
         return escape(line).replace("\n", "<br>")
     return " ".join(
         '<span style="display:inline-block;margin-right:16px">'
-        f"{escape(str(name))}: <b>{escape(_text(value))}</b></span>"
+        f"{escape(str(name))}: <b>{escape(readable(value))}</b></span>"
         for name, value in line.items()
     )
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
-
-
-def _text(value: Any) -> str:
-    if not _is_number(value):
-        return str(value)
-    if isinstance(value, Integral) or 1000 <= abs(value) < 1e9:
-        return f"{value:,.0f}"
-    return f"{value:.4g}"

@@ -4,7 +4,7 @@ import io
 import re
 import struct
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 from xml.etree import ElementTree
@@ -19,20 +19,7 @@ from lib3d.teaching.drawing import Drawing
 from lib3d.teaching.gestures import Gesture
 from lib3d.teaching.images import SVG_TYPE, ImageFile, as_rgb
 from lib3d.teaching.source import Listing
-
-
-@dataclass(frozen=True)
-class Table:
-    """Rows of text or numbers under headings. `width` holds it steady as its rows change."""
-
-    headings: Sequence[str]
-    rows: Sequence[Sequence[Any]]
-    width: int | None = None
-
-    def _repr_html_(self) -> str:
-        from lib3d.teaching.markup import table_html  # Late, because markup is built on Table.
-
-        return table_html(self)
+from lib3d.teaching.tables import Table
 
 
 @dataclass(frozen=True, eq=False)

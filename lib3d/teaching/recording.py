@@ -1,7 +1,5 @@
 """A figure for a page with no kernel: every frame that its controls can reach, drawn ahead."""
 
-from __future__ import annotations
-
 import base64
 import gzip
 import itertools
@@ -10,13 +8,11 @@ import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lib3d.teaching.controls import Control
+from lib3d.teaching.figure import Figure
 from lib3d.teaching.markup import Markup
-
-if TYPE_CHECKING:
-    from lib3d.teaching.figure import Figure
 
 PAPER_VARIABLE = "LIB3D_PAPER"  # Set by an export that needs no frames, only still pictures.
 FRAME_BUDGET = 400

@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from lib3d.teaching.running import home_of, plain
+from lib3d.teaching.readers_code import home_of, plain
 from lib3d.teaching.text import brief
 
 Forbidden = Mapping[str, Collection[Any]]

@@ -16,7 +16,7 @@ from pygments.lexers import PythonLexer
 
 from lib3d.palette import NIGHT, WHITE, YELLOW, mix
 from lib3d.teaching.images import css
-from lib3d.teaching.running import plain
+from lib3d.teaching.readers_code import plain
 
 CODE_STYLE = "github-dark"
 CHARACTER_WIDTH = 7.3

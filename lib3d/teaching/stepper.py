@@ -10,7 +10,8 @@ from lib3d.compiling import interpreting
 from lib3d.teaching.controls import Control, make_controls, play
 from lib3d.teaching.figure import Figure
 from lib3d.teaching.panels import View
-from lib3d.teaching.running import describe_error, plain, printed_text
+from lib3d.teaching.readers_code import describe_error, plain, printed_text
+from lib3d.teaching.showing import present
 from lib3d.teaching.source import Listing, numbered_lines
 from lib3d.teaching.text import brief
 from lib3d.teaching.tracing import OutOfBudget, Step, Tracer, tracing
@@ -176,4 +177,4 @@ def step_through(
     made, fixed = make_controls(plain(function), controls, labels or {}, only_named=True)
     stepper = Stepper(function, arguments, shown, watch, draw, limit, alt, made, fixed)
     stepper.start_at(start)
-    stepper.show()
+    present(stepper)

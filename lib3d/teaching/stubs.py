@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lib3d.teaching.running import plain
+from lib3d.teaching.readers_code import plain
 
 
 def looks_untouched(function: Any) -> bool:

@@ -1,5 +1,6 @@
 """Values written for a reader rather than for Python."""
 
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -29,3 +30,17 @@ def _written(value: Any, depth: int = 0) -> str:
     if isinstance(value, int) and value.bit_length() > 4 * LONGEST:
         return f"a number of {value.bit_length()} bits"
     return getattr(value, "__name__", None) or repr(value)
+
+
+def is_number(value: Any) -> bool:
+    """Whether `value` is one number, and not True or False."""
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def readable(value: Any) -> str:
+    """`value` for a table or a readout: with commas if it is large, or else four figures."""
+    if not is_number(value):
+        return str(value)
+    if isinstance(value, Integral) or 1000 <= abs(value) < 1e9:
+        return f"{value:,.0f}"
+    return f"{value:.4g}"

@@ -7,17 +7,16 @@ The method is that of Fuchs, Kedem and Naylor. Trees can be very deep, so nothin
 import copy
 import functools
 from dataclasses import replace
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.camera import Camera
 from lib3d.geometry.clipping import clip_once
 from lib3d.geometry.mesh import Mesh
-from lib3d.geometry.screen import ScreenTriangles, screen_triangles
+from lib3d.geometry.screen import ScreenTriangles, projected
 
 # Building can take time in proportion to the square of the faces, and cutting multiplies them.
 MOST_FACES = 10_000
@@ -41,9 +40,9 @@ class BspTree:
     """
 
     def __init__(self, mesh: Mesh, tries: int = 8) -> None:
-        mesh = _checked(mesh)
-        if not isinstance(tries, Integral) or not 1 <= tries <= MOST_FACES:
-            raise ValueError(f"tries must be a whole number from 1 to {MOST_FACES}, not {tries!r}")
+        mesh = valid.instance(mesh, Mesh, "mesh").checked(surface=False)
+        tries = valid.whole(tries, 1, MOST_FACES, "tries")
+        _require_few_faces(mesh)
         corners, normals = mesh.vertices[mesh.faces], mesh.normals()
         self.planes: np.ndarray = np.column_stack([normals, -(normals * corners[:, 0]).sum(axis=1)])
         # Backwards, so the first of two equal faces is painted last, and wins as in a z-buffer.
@@ -74,7 +73,7 @@ class BspTree:
     def order(self, eye: ArrayLike) -> np.ndarray:
         """The faces of `mesh` from far to near, for an eye at the point `eye`."""
         order = np.empty(len(self.sources), np.int64)
-        compiled(walk)(self.nodes, self.planes, checks.vector(eye, "eye"), order)
+        compiled(walk)(self.nodes, self.planes, valid.vector(eye, "eye"), order)
         return order
 
     def __repr__(self) -> str:
@@ -82,18 +81,16 @@ class BspTree:
 
 
 def project(
-    mesh: Mesh, camera: Camera, size: tuple[int, int], cull: bool, order: ArrayLike | None
+    mesh: Mesh, camera: Camera, size: tuple[int, int], cull: bool, order: np.ndarray | None
 ) -> ScreenTriangles:
-    """Like `screen_triangles`, but cut and ordered by the mesh's tree, which is kept for reuse."""
+    """Like `projected`, but cut and ordered by the mesh's tree, which is kept for reuse."""
     if order is not None:
         raise ValueError('method="bsp" finds its own order: drop order, or use method="painter"')
-    mesh = _checked(mesh)
-    if not isinstance(camera, Camera):
-        raise TypeError(f"expected a Mesh and then a Camera, not a {type(camera).__name__}")
+    _require_few_faces(mesh)
     tree = _tree_of(mesh.vertices[mesh.faces].tobytes())
     cut = copy.copy(tree.mesh)
     cut.double_sided = None if mesh.double_sided is None else mesh.double_sided[tree.sources]
-    pieces = screen_triangles(cut, camera, size, cull, tree.order(camera.eye))
+    pieces = projected(cut, camera, size, cull, tree.order(camera.eye))
     return replace(pieces, faces=tree.sources[pieces.faces])
 
 
@@ -108,16 +105,12 @@ def _separate(points: np.ndarray) -> Mesh:
     return Mesh(points, np.arange(len(points)).reshape(-1, 3))
 
 
-def _checked(mesh: Mesh) -> Mesh:
-    if not isinstance(mesh, Mesh):
-        raise TypeError(f"expected a Mesh, not a {type(mesh).__name__}")
-    mesh = mesh.checked(surface=False)
+def _require_few_faces(mesh: Mesh) -> None:
     if len(mesh.faces) > MOST_FACES:
         raise ValueError(
             f"a BSP tree takes at most {MOST_FACES:,} faces, not {len(mesh.faces):,}: "
             'use a simpler mesh, or method="zbuffer"'
         )
-    return mesh
 
 
 @kernel

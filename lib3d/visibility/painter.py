@@ -8,10 +8,10 @@ from lib3d.raster.frame import Stats, Visible, blank_buffers
 from lib3d.raster.triangles import scan_triangle
 
 
-def draw(triangles: ScreenTriangles, size: tuple[int, int]) -> Visible:
+def fill(triangles: ScreenTriangles, size: tuple[int, int]) -> Visible:
     """Draw triangles that are sorted from far to near."""
     seen, writes = blank_buffers(size)
-    byte_writes = compiled(paint)(*triangles.arrays(), seen, writes)
+    byte_writes = compiled(paint)(triangles.corners, triangles.faces, seen, writes)
     return Visible(seen, writes, Stats(len(triangles), int(writes.sum()), 0, int(byte_writes)))
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d import checks
+from lib3d import valid
 from lib3d.geometry.mesh import Mesh, join
 
 # Rounding may leave a corner that touches a plane this far past it, as a share of its part's size.
@@ -20,16 +20,15 @@ class Plane:
     """The plane through `point` whose front is the side that `normal` points to."""
 
     def __init__(self, normal: ArrayLike, point: ArrayLike) -> None:
-        self.normal = checks.direction(normal, "normal")
-        self.point = checks.vector(point, "point")
+        self.normal = valid.direction(normal, "normal")
+        self.point = valid.vector(point, "point")
 
     @classmethod
     def of_face(cls, mesh: Mesh, face: int) -> Plane:
         """The plane that a face of `mesh` lies in. Its front is the face's outside."""
-        if not isinstance(mesh, Mesh):
-            raise TypeError(f"expected a Mesh and then a face number, not {type(mesh).__name__}")
-        index = checks.indices(
-            np.array(checks.number(face, "face")), len(mesh.faces), "face", "faces"
+        valid.instance(mesh, Mesh, "mesh")
+        index = valid.indices(
+            np.array(valid.number(face, "face")), len(mesh.faces), "face", "faces"
         )
         normal = mesh.normals()[index]
         if not normal.any():
@@ -38,7 +37,7 @@ class Plane:
 
     def side(self, points: ArrayLike) -> np.ndarray:
         """How far in front of the plane each point is. Behind it, the answer is negative."""
-        return (checks.points(points, "points") - self.point) @ self.normal
+        return (valid.points(points, "points") - self.point) @ self.normal
 
     def __repr__(self) -> str:
         normal, point = (
@@ -69,7 +68,7 @@ class Split:
     def order(self, eye: ArrayLike) -> np.ndarray:
         """The faces of `mesh` from far to near, for an eye at the point `eye`."""
         faces = np.arange(len(self.mesh.faces))
-        return np.concatenate(_far_to_near(self, faces, checks.vector(eye, "eye")))
+        return np.concatenate(_far_to_near(self, faces, valid.vector(eye, "eye")))
 
     def __repr__(self) -> str:
         return f"<Split of {len(self.parts)} parts and {len(self.mesh.faces)} faces>"

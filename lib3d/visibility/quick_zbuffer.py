@@ -1,41 +1,43 @@
-"""The z-buffer as `render` runs it: a band at a time, on every core.
+"""The z-buffer tuned for large frames: a band of rows at a time, on every core.
 
 It keeps depths only for the band in hand, and no counts for each pixel. If somebody asks for
-those, zbuffer.py draws the frame again. That is its plain twin, and a test holds the two together.
+those, the frame is drawn again. zbuffer.py has the plain loop, and a test holds the two together.
 """
+
+from functools import partial
 
 import numpy as np
 
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.screen import ScreenTriangles
 from lib3d.raster.bands import in_bands
-from lib3d.raster.frame import Redrawn, Stats, Visible
+from lib3d.raster.frame import Stats, Visible
+from lib3d.raster.nearness import nearness_at, nearness_slopes
 from lib3d.raster.triangles import edge_x, first_pixel, sort_corners
-from lib3d.visibility import zbuffer
-from lib3d.visibility.zbuffer import farthest_corner, nearness_slopes
+from lib3d.visibility import counting_zbuffer
 
 GROUP = 32  # triangles. Neighbours in a mesh are mostly near on the screen, so a band skips many.
 
 
-def draw(triangles: ScreenTriangles, size: tuple[int, int]) -> Visible:
-    """Draw triangles that `render` has projected. Nothing is checked here."""
+def fill(triangles: ScreenTriangles, size: tuple[int, int]) -> Visible:
+    """Draw triangles in whatever order they come."""
     (width, height), corners, counts = size, triangles.corners, []
     rows, seen = np.empty((2, len(corners)), np.int16), np.empty((height, width), np.int32)
-
     groups = np.empty((2, -(-len(corners) // GROUP)), np.int16)
 
     def find(start: int, stop: int) -> None:
         compiled(find_rows)(corners, start, stop, height, rows, groups)
 
-    def fill(top: int, bottom: int) -> None:
+    def fill_rows(top: int, bottom: int) -> None:
         band = seen[top:bottom]
         counts.append(compiled(fill_band)(corners, triangles.faces, rows, groups, top, band))
 
     in_bands(find, groups.shape[1], GROUP)
-    in_bands(fill, height, width)
+    in_bands(fill_rows, height, width)
     tried, written = (int(sum(column)) for column in zip(*counts, strict=True))
-    plain = Redrawn(zbuffer.draw, triangles, size)
-    return Visible(seen, plain, Stats(len(corners), written, tried - written), nearness=plain)
+    stats = Stats(len(corners), written, tried - written)
+    again = partial(counting_zbuffer.fill, triangles, size)
+    return Visible(seen, lambda: again().writes, stats, nearness=lambda: again().nearness)
 
 
 @kernel
@@ -80,19 +82,16 @@ def fill_band(
             continue
         triangle, face = corners[index], np.int32(faces[index])
         top, middle, bottom = sort_corners(triangle)
-        far = farthest_corner(triangle)
-        far_x, far_y, far_nearness = triangle[far, 0], triangle[far, 1], triangle[far, 2]
-        per_column, per_row = nearness_slopes(triangle)
+        slopes = nearness_slopes(triangle)
         for y in range(first, last):
             center, line = y + 0.5, np.uint32(y - above)
             start, end = (top, middle) if center < middle[1] else (middle, bottom)
             long_x, short_x = edge_x(top, bottom, center), edge_x(start, end, center)
             left = np.uint32(first_pixel(min(long_x, short_x), width))
             right = np.uint32(first_pixel(max(long_x, short_x), width))
-            on_row = far_nearness + per_row * (center - far_y)
             tried += int(right) - int(left)
             for x in range(left, right):  # With no jump in it, this does several pixels at once.
-                here, held = on_row + per_column * (x + 0.5 - far_x), nearness[line, x]
+                here, held = nearness_at(slopes, x, y), nearness[line, x]
                 nearness[line, x] = max(held, here)
                 seen[line, x] = face if here > held else seen[line, x]
                 written += here > held

@@ -9,11 +9,11 @@ from lib3d.raster.frame import Stats, Visible, blank_buffers
 from lib3d.raster.triangles import scan_triangle
 
 
-def draw(triangles: ScreenTriangles, size: tuple[int, int]) -> Visible:
+def fill(triangles: ScreenTriangles, size: tuple[int, int]) -> Visible:
     """Draw triangles that are sorted from near to far."""
     seen, writes = blank_buffers(size)
     mask = blank_mask(size)
-    counts = compiled(reverse_paint)(*triangles.arrays(), mask, seen, writes)
+    counts = compiled(reverse_paint)(triangles.corners, triangles.faces, mask, seen, writes)
     pixels, bytes_tested, bytes_skipped = map(int, counts)
     written = int(writes.sum())
     stats = Stats(

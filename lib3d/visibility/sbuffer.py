@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lib3d import valid
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.screen import ScreenTriangles
 from lib3d.raster.frame import Stats, Visible, blank_buffers
+from lib3d.raster.nearness import nearness_at, nearness_slopes
 from lib3d.raster.triangles import scan_triangle
-from lib3d.visibility.zbuffer import farthest_corner, nearness_slopes
 
 
 class Span(NamedTuple):
@@ -26,17 +27,18 @@ class Span(NamedTuple):
     slope: float
 
 
-def draw(triangles: ScreenTriangles, size: tuple[int, int]) -> Visible:
+def fill(triangles: ScreenTriangles, size: tuple[int, int]) -> Visible:
     """Draw triangles in whatever order they come."""
     seen, writes = blank_buffers(size)
-    _, offered = compiled(span_buffer)(*triangles.arrays(), seen, writes)
+    _, offered = compiled(span_buffer)(triangles.corners, triangles.faces, seen, writes)
     written = int(writes.sum())
     return Visible(seen, writes, Stats(len(triangles), written, int(offered) - written))
 
 
 def count_spans(triangles: ScreenTriangles, size: tuple[int, int]) -> int:
     """How many spans the finished buffer holds, those of the background included."""
-    return int(compiled(span_buffer)(*triangles.arrays(), *blank_buffers(size))[0])
+    triangles, buffers = triangles.checked(), blank_buffers(valid.frame_size(size))
+    return int(compiled(span_buffer)(triangles.corners, triangles.faces, *buffers)[0])
 
 
 @kernel
@@ -97,12 +99,10 @@ def span_buffer(
     kept = offered = 0
     for index in range(len(corners)):
         triangle = corners[index]
-        start = triangle[farthest_corner(triangle)]
-        per_column, per_row = nearness_slopes(triangle)
+        slopes = nearness_slopes(triangle)
         for span in range(scan_triangle(triangle, width, height, spans)):
             y, left, right = spans[span, 0], spans[span, 1], spans[span, 2]
-            base = start[2] + per_row * (y + 0.5 - start[1]) + per_column * (0.5 - start[0])
-            insert_span(rows[y], Span(left, right, index, base, per_column))
+            insert_span(rows[y], Span(left, right, index, nearness_at(slopes, 0, y), slopes[3]))
             offered += right - left
     for y in range(height):
         kept += len(rows[y])

@@ -14,9 +14,9 @@ from lib3d.geometry.mesh import Mesh
 from lib3d.geometry.screen import ScreenTriangles
 from lib3d.raster.fragments import Fragments, spans_of
 from lib3d.raster.frame import Visible
+from lib3d.raster.nearness import nearness_at, nearness_slopes
 from lib3d.raster.rays import View, spans_in
 from lib3d.raster.triangles import scan_triangle
-from lib3d.visibility.zbuffer import farthest_corner, nearness_slopes
 
 BATCH = 200_000  # fragments at a time, so that dense leaves take little memory
 MOST_VEILS = 20_000_000
@@ -41,8 +41,7 @@ def find_layers(
     threshold: float | None = None,
 ) -> Layers:
     """`draw` takes the solid triangles. With a `threshold`, any alpha is made all or nothing."""
-    is_clear = _see_through(mesh)
-    if is_clear is None or not (chosen := is_clear[triangles.faces]).any():
+    if not (chosen := _see_through(mesh)[triangles.faces]).any():
         visible = draw(triangles)
         return Layers(visible.faces, None, visible)
     visible = draw(triangles.take(~chosen))
@@ -75,11 +74,9 @@ def find_layers(
     return Layers(seen, spans_of(x, y, faces), visible)
 
 
-def _see_through(mesh: Mesh) -> np.ndarray | None:
-    """Which faces may let something through, or None if none can."""
+def _see_through(mesh: Mesh) -> np.ndarray:
+    """Which faces may let something through."""
     has_holes = [not texture.is_solid for texture in mesh.textures]
-    if mesh.opacity is None and not any(has_holes):
-        return None
     is_clear = np.zeros(len(mesh.faces), bool) if mesh.opacity is None else mesh.opacity < 1
     if mesh.face_textures is not None:
         is_clear |= np.array([*has_holes, False])[mesh.face_textures]
@@ -100,7 +97,7 @@ def _in_front(triangles: ScreenTriangles, nearness: np.ndarray) -> Iterator[tupl
     """Batches of the x, y, face and 1/depth of what is not hidden, with how many were tried."""
     room = BATCH + nearness.size  # A batch ends only between triangles.
     places, here = np.empty((3, room), np.int32), np.empty(room)
-    arrays, done = triangles.arrays(), 0
+    arrays, done = (triangles.corners, triangles.faces), 0
     while done < len(triangles):
         done, count, tried = compiled(list_fragments)(*arrays, done, nearness, places, here)
         yield *places[:, :count], here[:count], int(tried)
@@ -131,13 +128,12 @@ def list_fragments(
     count = tried = 0
     while index < len(corners) and count < BATCH:
         triangle = corners[index]
-        start = triangle[farthest_corner(triangle)]
-        per_column, per_row = nearness_slopes(triangle)
+        slopes = nearness_slopes(triangle)
         for span in range(scan_triangle(triangle, width, height, spans)):
             y, left, right = spans[span, 0], spans[span, 1], spans[span, 2]
             tried += int(right - left)
             for x in range(left, right):
-                here = start[2] + per_row * (y + 0.5 - start[1]) + per_column * (x + 0.5 - start[0])
+                here = nearness_at(slopes, x, y)
                 if here >= nearness[y, x] * (1 - HAIR):
                     places[0, count], places[1, count], places[2, count] = x, y, faces[index]
                     found[count] = here

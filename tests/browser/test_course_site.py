@@ -11,7 +11,7 @@ from export_kit import lib3d
 from playwright.sync_api import expect
 
 from lib3d.course.milestones.writing import starter
-from lib3d.export.running import read_notebook
+from lib3d.export.notebooks import read_notebook
 
 pytestmark = [pytest.mark.course, pytest.mark.xdist_group("course_site")]
 

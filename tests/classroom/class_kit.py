@@ -8,7 +8,7 @@ from course_files import PATHS, tags
 from export_kit import lib3d
 
 from lib3d.export.exercises import exercises_in
-from lib3d.export.running import read_notebook
+from lib3d.export.notebooks import read_notebook
 
 
 def solutions():

@@ -12,7 +12,7 @@ from nbformat.sign import NotebookNotary
 from lib3d.classroom.record import RECORD
 from lib3d.export.exercises import exercises_in
 from lib3d.export.library import COURSE_FOLDER, notebooks_in
-from lib3d.export.running import read_notebook
+from lib3d.export.notebooks import read_notebook
 
 
 def test_lab_copies_what_is_missing_and_keeps_a_learners_work(tmp_path, monkeypatch):

@@ -16,7 +16,7 @@ from lib3d.export.assignment import ABOVE, assignment
 from lib3d.export.editions import Edition, make_edition
 from lib3d.export.exercises import exercises_in
 from lib3d.export.handout import handout
-from lib3d.export.running import parse_notebook, read_notebook
+from lib3d.export.notebooks import parse_notebook, read_notebook
 from lib3d.teaching import check
 
 

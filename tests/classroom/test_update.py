@@ -14,7 +14,7 @@ from nbformat.sign import NotebookNotary
 from lib3d.classroom import update as updating
 from lib3d.classroom.merging import NEW_TAG, NOTICE, merged
 from lib3d.export.cells import given_in, note_as_given
-from lib3d.export.running import read_notebook
+from lib3d.export.notebooks import read_notebook
 
 RELEASED = Path(__file__).with_name("saved_by_0.1.0")  # As it wrote them, with outputs cleared.
 

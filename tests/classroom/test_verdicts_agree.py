@@ -46,7 +46,7 @@ def test_they_agree(packages, tmp_path):
             for number, mistake in enumerate(exercise.mistakes.values()):
                 verdict = natively(mistake, exercise, 7)
                 ours[name, number] = verdict.status, verdict.hint
-                there = f"__import__('lib3d_marking.running').running.EXERCISES[{name!r}]"
+                there = f"__import__('lib3d_marking.statements').statements.EXERCISES[{name!r}]"
                 function = f"[*{there}.mistakes.values()][{number}]"
                 case = {"name": name, "seed": 7}
                 sandbox.ask("student", "load", 60, **case, steps=[], function=function, modules={})

@@ -60,7 +60,6 @@ WRONG_VALUES = [
     ("pixel", lambda: pixel_history(BOX, Camera(), 7)),
     ("sides.*3 to", lambda: shapes.cone(sides=2)),
     ("sides.*3 to", lambda: shapes.sphere(sides=10**9)),
-    ("sides.*whole", lambda: shapes.torus(sides=4.5)),
     ("height.*finite", lambda: shapes.cylinder(height=np.nan)),
     ("tube.*finite", lambda: shapes.torus(tube=np.inf)),
     ("rows.*1 to", lambda: shapes.checkerboard(rows=0)),
@@ -83,6 +82,7 @@ WRONG_TYPES = [
     ("size.*two", lambda: render(BOX, size=320)),
     ("radius must be a number", lambda: shapes.cone("big")),
     ("radius must be a number", lambda: shapes.sphere(None)),
+    ("sides.*whole", lambda: shapes.torus(sides=4.5)),
     ("join takes meshes", lambda: join([BOX, BOX])),
     ("unsupported operand", lambda: BOX + 1),
 ]

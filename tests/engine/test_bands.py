@@ -45,6 +45,7 @@ def test_the_quick_z_buffer_is_the_plain_one_in_any_bands(seed, band, eight_core
     plain = zbuffer.draw(screen_triangles(mesh, camera, (70, 45), cull=False), (70, 45))
     frame = render(mesh, camera, (70, 45), cull=False)
     assert np.array_equal(frame.faces, plain.faces) and frame.stats == plain.stats
+    assert np.array_equal(frame.nearness, plain.nearness)  # That is the counting twin's.
 
 
 def test_any_number_of_threads_and_callers_draws_the_same(eight_cores, monkeypatch):

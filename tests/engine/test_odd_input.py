@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import lib3d
-from lib3d import Camera, Lamp, Mesh, Sun, Texture, project, render
+from lib3d import Camera, Lamp, Mesh, Sun, Texture, project, render, valid
 from lib3d.effects import shadows, water
 from lib3d.effects.isosurface import Field
 from lib3d.effects.shadow_maps import lit_by_maps
@@ -48,7 +48,9 @@ TRIANGLES = screen_triangles(BOX, CAMERA, SIZE)
 
 def drawn(method):
     def draw(corners, faces, size):
-        return METHODS[method].draw(ScreenTriangles(corners, faces, faces), size)
+        return METHODS[method].fill(
+            ScreenTriangles(corners, faces, faces).checked(), valid.frame_size(size)
+        )
 
     return draw
 

@@ -11,7 +11,7 @@ from lib3d import Camera, Mesh, render
 from lib3d.geometry import shapes
 from lib3d.raster.frame import Stats
 from lib3d.visibility import METHODS
-from lib3d.visibility.history import pixel_history
+from lib3d.visibility.history import REASONS, pixel_history
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -180,5 +180,5 @@ def test_a_pixels_history_agrees_with_the_frame_and_the_rays(method, seed, cull)
 def test_a_history_is_in_the_order_of_drawing(method, story):
     visits = pixel_history(soup([wall(50), wall(99), wall(0)]), Camera(), (9, 1), (10, 2), method)
     assert [(visit.face, visit.written) for visit in visits] == story
-    reasons = {True: METHODS[method].why_written, False: METHODS[method].why_refused}
+    reasons = dict(zip((True, False), REASONS[method], strict=True))
     assert [visit.reason for visit in visits] == [reasons[written] for _, written in story]

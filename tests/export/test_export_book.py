@@ -8,7 +8,7 @@ from course_files import PATHS
 from export_kit import export
 from PIL import Image
 
-from lib3d.export.running import read_notebook
+from lib3d.export.notebooks import read_notebook
 
 
 @pytest.mark.course

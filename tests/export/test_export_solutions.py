@@ -8,7 +8,7 @@ from nbformat.v4 import new_notebook, new_output, new_raw_cell
 
 from lib3d.export.editions import Edition, make_edition, refuse_answers, without_gaps
 from lib3d.export.library import COURSE_FOLDER, notebooks_in
-from lib3d.export.running import LessonError, read_notebook
+from lib3d.export.notebooks import LessonError, read_notebook
 
 pytestmark = pytest.mark.xdist_group("export_solutions")
 

@@ -11,7 +11,7 @@ from refresh_notebooks import NOTEBOOKS
 
 from lib3d.course import water as lesson
 from lib3d.effects.water import Drop, Pond
-from lib3d.export.running import read_notebook
+from lib3d.export.notebooks import read_notebook
 from lib3d.teaching import explore
 from lib3d.teaching.judging import judge
 

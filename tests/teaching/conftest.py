@@ -57,7 +57,7 @@ def screen(monkeypatch):
     screen = Screen()
     monkeypatch.delenv(MODE_VARIABLE, raising=False)
     monkeypatch.setattr("IPython.core.display_functions.display", screen.display)
-    for module in "checking", "control_bar", "figure", "source":
+    for module in "control_bar", "feedback", "showing", "source":
         monkeypatch.setattr(f"lib3d.teaching.{module}.display", screen.display)
     return screen
 

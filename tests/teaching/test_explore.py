@@ -15,7 +15,7 @@ from lib3d.geometry import shapes
 from lib3d.palette import RED
 from lib3d.teaching import Drawing, Panel, Table, explore, show
 from lib3d.teaching.mode import MODES, RECORDING_TYPE
-from lib3d.teaching.running import printed_text
+from lib3d.teaching.readers_code import printed_text
 
 every_mode = pytest.mark.parametrize("name", MODES)
 

@@ -13,7 +13,7 @@ from playwright.sync_api import Browser, Error, Page, sync_playwright
 from lib3d.export.browser import launch_browser
 from lib3d.export.editions import Edition
 from lib3d.export.lite.packages import FRONT_END_ONLY, own_files
-from lib3d.export.running import LessonError
+from lib3d.export.notebooks import LessonError
 
 HERE = Path(__file__).parent
 POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' blob: data:"

@@ -15,7 +15,7 @@ from nbformat import NotebookNode
 from lib3d.classroom.matching import Recognizer
 from lib3d.classroom.update import BACKUPS
 from lib3d.course.milestones.stages import STAGES
-from lib3d.export.running import LessonError, parse_notebook
+from lib3d.export.notebooks import LessonError, parse_notebook
 
 LARGEST_NOTEBOOK, LARGEST_MODULE = 100_000_000, 1_000_000  # bytes
 MOST_FILES = 200

@@ -21,7 +21,7 @@ from lib3d.export.exercises import exercises_in
 from lib3d.export.files import check_writable, make_folder
 from lib3d.export.lite import runtime
 from lib3d.export.lite.hiding import with_exercises_hidden
-from lib3d.export.running import LessonError, read_notebook
+from lib3d.export.notebooks import LessonError, read_notebook
 
 
 def mark_class(

@@ -16,7 +16,7 @@ import numpy as np
 
 from lib3d.course.milestones.stages import Stage
 from lib3d.teaching.judging import MOST_ITEMS, Outcome
-from lib3d.teaching.running import printed_text
+from lib3d.teaching.readers_code import printed_text
 from lib3d.teaching.text import brief
 from lib3d.teaching.tracing import Budget, OutOfBudget, tracing
 

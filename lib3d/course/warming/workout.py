@@ -18,13 +18,14 @@ from lib3d.effects.shadow_volumes import shadow_volume, volume_counts
 from lib3d.effects.shadows import shadow_of
 from lib3d.effects.tunnel import Tunnel
 from lib3d.geometry import arithmetic, clipping, sorting, transforms
+from lib3d.geometry.screen import screen_triangles
 from lib3d.geometry.shapes import box, torus
 from lib3d.raster.lighting import SHADINGS
 from lib3d.raster.lines import LINE_METHODS, draw_lines
 from lib3d.raster.rays import interpolate
 from lib3d.raster.sampling import SAMPLINGS
 from lib3d.raster.triangles import triangle_spans
-from lib3d.visibility import METHODS
+from lib3d.visibility import METHODS, quick_zbuffer
 
 SIZE = (61, 40)
 CAMERA = Camera(40, 40, 150, yaw=20, pitch=-30, near=90)  # The near plane cuts the ring.
@@ -44,7 +45,8 @@ def _methods() -> Any:
         render(_scene(), CAMERA, SIZE, method, cull, light=LAMP)
         for method, cull in product(METHODS, (True, False))
     )
-    return [(frame.pixels, frame.writes, repr(frame.stats)) for frame in frames]
+    large = quick_zbuffer.fill(screen_triangles(_scene(), CAMERA, SIZE), SIZE)
+    return [(it.faces, it.writes, repr(it.stats)) for it in (*frames, large)]
 
 
 def _shading() -> Any:

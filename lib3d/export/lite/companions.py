@@ -19,7 +19,7 @@ from lib3d.export.exercises import statements_of
 from lib3d.export.library import COURSE_FOLDER
 from lib3d.export.lite.packages import PACKAGE
 from lib3d.export.lite.runtime import WHEELS, name_of
-from lib3d.export.running import cell_name
+from lib3d.export.notebooks import cell_name
 from lib3d.export.solutions import mentions_a_solution
 
 INSTALLED_ONLY = "installed-only"

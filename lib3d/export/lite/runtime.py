@@ -15,7 +15,7 @@ from subprocess import PIPE, STDOUT
 import platformdirs
 
 from lib3d.export.files import make_folder, write_whole
-from lib3d.export.running import LessonError
+from lib3d.export.notebooks import LessonError
 
 PYTHON, PLATFORM = "3.14", "pyemscripten_2026_0_wasm32"
 NPM = {

@@ -19,7 +19,7 @@ from lib3d.export.lite.companions import INSTALLED_ONLY, companions_of, warn_of_
 from lib3d.export.lite.hiding import with_exercises_hidden
 from lib3d.export.lite.packages import kernel_extension, write_python
 from lib3d.export.lite.runtime import PYTHON
-from lib3d.export.running import LessonError
+from lib3d.export.notebooks import LessonError
 from lib3d.export.stamps import examine
 
 HERE = Path(__file__).parent

@@ -8,12 +8,12 @@ from typing import Any
 from lib3d.course.milestones.judging import Finding, judge
 from lib3d.course.milestones.report import finding_html
 from lib3d.course.milestones.stages import MILESTONES
-from lib3d.teaching.checking import HEADINGS, report
+from lib3d.teaching.feedback import HEADINGS, report
 from lib3d.teaching.judging import Outcome, Trial, Verdict, verdict_on
 from lib3d.teaching.shortcuts import Shortcut
 
-from .running import EXERCISES
 from .slicing import Cell, with_whole_cell
+from .statements import EXERCISES
 from .wire import packed, unpacked
 
 Cells = list[tuple[str, str]]  # a name and a source for each

@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from . import judge, running, student
+from . import judge, statements, student
 
-JOBS: list[Any] = [running.set_up, judge.plan, judge.decide, student.load, student.answer]
+JOBS: list[Any] = [statements.set_up, judge.plan, judge.decide, student.load, student.answer]
 JOBS += [student.try_milestone, judge.decide_milestone]
 
 

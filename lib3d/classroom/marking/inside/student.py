@@ -12,11 +12,11 @@ import numpy as np
 from lib3d.course.milestones.calling import Renderer
 from lib3d.course.milestones.stages import MILESTONES
 from lib3d.teaching.judging import Trial, try_out
-from lib3d.teaching.running import plain, printed_text
+from lib3d.teaching.readers_code import plain, printed_text
 from lib3d.teaching.shortcuts import WRITE_YOUR_OWN, Shortcut
 
-from .running import EXERCISES, run
 from .slicing import Step
+from .statements import EXERCISES, run
 from .wire import packed
 
 OWN_MODULES = Path("/own")

@@ -33,7 +33,7 @@ sys.addaudithook(note)
 """
 
 # nbclient logs each fault before raising it, without naming the notebook or the cell.
-_SILENT = logging.Logger("lib3d.export.running", logging.CRITICAL)
+_SILENT = logging.Logger("lib3d.export.notebooks", logging.CRITICAL)
 
 
 class LessonError(Exception):

@@ -1,5 +1,6 @@
-"""Checks on what callers pass in. Each error says what to change."""
+"""Arguments in a form that the engine can trust, or else an error that says what to change."""
 
+from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
@@ -28,7 +29,15 @@ def between(value: Any, low: float, high: float, name: str) -> float:
     return float(value)
 
 
-def choice(value: Any, options: tuple[str, ...], name: str) -> str:
+def whole(value: Any, low: int, high: int, name: str) -> int:
+    """`value` as one int from `low` to `high`."""
+    if not isinstance(value, Integral) or not low <= int(value) <= high:
+        error = ValueError if isinstance(value, Integral) else TypeError
+        raise error(f"{name} must be a whole number from {low} to {high}, not {value!r}")
+    return int(value)
+
+
+def choice(value: Any, options: Collection[str], name: str) -> str:
     """`value` as one of `options`."""
     if not isinstance(value, str) or value not in options:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}")
@@ -113,15 +122,15 @@ def triples(values: Any, name: str, keep: type | None = None) -> np.ndarray:
 
 def indices(array: np.ndarray, count: int, name: str, target: str) -> np.ndarray:
     """An array of numbers as positions in a list of `count` things, called `target`."""
-    whole = array.astype(np.int64, copy=False)
-    if whole is not array and (whole != array).any():
-        raise ValueError(f"{name} must be whole numbers, but has {array[whole != array][0]}")
-    if whole.size and whole.view(np.uint64).max() >= count:  # Unsigned, -1 is huge.
-        culprit = whole[(whole < 0) | (whole >= count)][0]
+    found = array.astype(np.int64, copy=False)
+    if found is not array and (found != array).any():
+        raise ValueError(f"{name} must be whole numbers, but has {array[found != array][0]}")
+    if found.size and found.view(np.uint64).max() >= count:  # Unsigned, -1 is huge.
+        culprit = found[(found < 0) | (found >= count)][0]
         raise ValueError(
             f"{name} has the index {culprit}, but there are {count} {target}, counted from 0"
         )
-    return whole
+    return found
 
 
 def colors(values: Any, name: str, keep: type | None = None) -> np.ndarray:
