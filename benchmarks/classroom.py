@@ -22,9 +22,7 @@ from playwright.sync_api import sync_playwright
 from lib3d.export.browser import launch_browser
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tools"))
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests/export"))
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests/classroom"))
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests/support"))
 
 import class_kit
 import hub_driver

@@ -3,7 +3,7 @@
 The seven hues are Okabe and Ito's, which stay distinct under the common kinds of colour blindness.
 """
 
-Color = tuple[int, int, int]
+from lib3d.color import Color
 
 ORANGE: Color = (230, 159, 0)
 SKY: Color = (86, 180, 233)
@@ -18,9 +18,3 @@ NIGHT: Color = (16, 20, 34)
 SLATE: Color = (54, 64, 90)
 GREY: Color = (150, 160, 182)
 WHITE: Color = (238, 240, 245)
-
-
-def mix(start: Color, end: Color, amount: float) -> Color:
-    """The colour that lies `amount` of the way, 0 to 1, from `start` to `end`."""
-    red, green, blue = (round(a + (b - a) * amount) for a, b in zip(start, end, strict=True))
-    return red, green, blue

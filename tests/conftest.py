@@ -6,6 +6,7 @@ import os
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
 
 import jupyterlab_driver
+import pyodide_runner
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -32,6 +33,11 @@ def packages(unavailable):
         return runtime.fetch()
     except LessonError as error:
         unavailable(str(error))
+
+
+@pytest.fixture(scope="session")
+def in_pyodide(packages, tmp_path_factory):
+    return pyodide_runner.caller(packages, tmp_path_factory)
 
 
 # Not for the whole session: Playwright's event loop would get in the way of other modules' own.

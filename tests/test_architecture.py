@@ -12,7 +12,7 @@ PACKAGE = Path(lib3d.__file__).parent
 
 # A part may import itself and the layers above it here. "" is the front door.
 LAYERS = [
-    {"compiling", "palette", "valid"},
+    {"color", "compiling", "palette", "valid"},
     {"geometry"},
     {"raster"},
     {"visibility"},

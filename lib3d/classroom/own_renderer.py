@@ -15,6 +15,7 @@ import numpy as np
 from rich.console import Console
 from rich.text import Text
 
+from lib3d.color import css
 from lib3d.course.milestones import report
 from lib3d.course.milestones.calling import SECONDS, place_of
 from lib3d.course.milestones.judging import Finding
@@ -25,7 +26,6 @@ from lib3d.export.library import find_notebooks
 from lib3d.export.notebooks import LessonError
 from lib3d.export.pages import render
 from lib3d.palette import NIGHT
-from lib3d.teaching.images import css
 
 PATIENCE = 2 * SECONDS  # on one line, where Python cannot stop it, as inside numpy
 SIGNATURE = "Written by lib3d check"

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from lib3d import Camera
+from lib3d.color import mix
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.geometry.transforms import rotation
-from lib3d.palette import BLUE, GREY, NIGHT, ORANGE, PINK, SKY, SLATE, WHITE, YELLOW, mix
+from lib3d.palette import BLUE, GREY, NIGHT, ORANGE, PINK, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster.lines import blend, draw_lines, wu_line
 from lib3d.raster.triangles import Point
 from lib3d.teaching import Drawing, Exercise, Panel, pixel_grid

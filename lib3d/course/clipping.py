@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from lib3d import Camera, Mesh, render
+from lib3d.color import mix
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.geometry import clipping
 from lib3d.geometry.clipping import clip_polygon
 from lib3d.geometry.mesh import join
 from lib3d.geometry.screen import ScreenTriangles
 from lib3d.geometry.shapes import checkerboard, cone, lathe
-from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, SKY, SLATE, WHITE, YELLOW, mix
+from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster.frame import Frame
 from lib3d.raster.lighting import flat_colors
 from lib3d.raster.triangles import triangle_spans

@@ -7,22 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib3d import Camera, Mesh, render
+from lib3d.color import mix
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.geometry.shapes import torus
-from lib3d.palette import (
-    BLUE,
-    GREEN,
-    GREY,
-    NIGHT,
-    ORANGE,
-    PINK,
-    RED,
-    SKY,
-    SLATE,
-    WHITE,
-    YELLOW,
-    mix,
-)
+from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, RED, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster import rays, triangles
 from lib3d.teaching import Drawing, Exercise, Panel, pixel_grid
 

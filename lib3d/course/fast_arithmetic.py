@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from lib3d import Camera, Mesh, render
+from lib3d.color import mix
 from lib3d.compiling import compiled, kernel
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.geometry import arithmetic
 from lib3d.geometry.arithmetic import fixed_multiply, from_fixed, to_fixed, whole_root
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, cylinder, lathe, sphere
-from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, RED, SKY, WHITE, YELLOW, mix
+from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, RED, SKY, WHITE, YELLOW
 from lib3d.raster.frame import Frame
 from lib3d.raster.triangles import Point, edge_x
 from lib3d.teaching import Drawing, Exercise, Panel, Pick, chart, pixel_grid

@@ -3,9 +3,10 @@
 import functools
 
 from lib3d import Camera, Mesh
+from lib3d.color import mix
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, cone, cylinder, lathe, torus
-from lib3d.palette import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, WHITE, mix
+from lib3d.palette import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, WHITE
 from lib3d.raster.lighting import flat_colors
 
 SIZE = (220, 138)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib3d import Camera, Mesh, render
+from lib3d.color import mix
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.geometry.mesh import join
 from lib3d.geometry.screen import ScreenTriangles
@@ -19,7 +20,7 @@ from lib3d.geometry.transforms import (
     turning,
     view_matrix,
 )
-from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, SKY, SLATE, WHITE, YELLOW, mix
+from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster.frame import Frame
 from lib3d.raster.lighting import flat_colors
 from lib3d.teaching import Drawing, Exercise

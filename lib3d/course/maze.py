@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lib3d import Camera, project, render
+from lib3d.color import mix
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.course.maze_world import (
     BALL_RADIUS,
@@ -23,7 +24,7 @@ from lib3d.course.maze_world import (
 from lib3d.course.wrong_pixels import in_yellow
 from lib3d.geometry.clipping import clip_polygon
 from lib3d.geometry.vectors import Vector, unit
-from lib3d.palette import BLUE, GREY, HUES, NIGHT, ORANGE, RED, SKY, SLATE, WHITE, YELLOW, mix
+from lib3d.palette import BLUE, GREY, HUES, NIGHT, ORANGE, RED, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster.bitmask import cover_bits
 from lib3d.raster.frame import Frame
 from lib3d.raster.lighting import light_at

@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from lib3d import Camera, Lamp, Mesh, Texture, render
+from lib3d.color import Color, mix
 from lib3d.course.artwork import resized
 from lib3d.effects.shadows import darken, shadow_of
 from lib3d.effects.water import Drop, Pond, paint
 from lib3d.geometry.shapes import box, checkerboard, cone, sphere, torus
 from lib3d.geometry.transforms import rotation
-from lib3d.palette import BLUE, GREEN, GREY, ORANGE, RED, SKY, SLATE, WHITE, Color, mix
+from lib3d.palette import BLUE, GREEN, GREY, ORANGE, RED, SKY, SLATE, WHITE
 from lib3d.raster.frame import Frame
 
 Cell = tuple[int, int]

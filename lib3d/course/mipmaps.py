@@ -7,9 +7,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from lib3d import Camera, Texture, render
+from lib3d.color import mix
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.geometry.shapes import checkerboard
-from lib3d.palette import BLUE, GREY, HUES, NIGHT, ORANGE, RED, SKY, SLATE, WHITE, YELLOW, mix
+from lib3d.palette import BLUE, GREY, HUES, NIGHT, ORANGE, RED, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster import filtering, mipmaps
 from lib3d.raster.rays import interpolate
 from lib3d.teaching import Drawing, Exercise, Panel, pixel_grid

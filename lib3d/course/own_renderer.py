@@ -12,6 +12,7 @@ import numpy as np
 from IPython.display import display
 
 from lib3d import Camera, Lamp, Mesh, render
+from lib3d.color import mix
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.course.milestones import island, report
 from lib3d.course.milestones.calling import Renderer
@@ -22,7 +23,7 @@ from lib3d.course.milestones.stages import MILESTONES, STAGES
 from lib3d.course.milestones.starter import AMBIENT, NEAR, SKY
 from lib3d.course.milestones.writing import write_starter
 from lib3d.geometry.shapes import checkerboard
-from lib3d.palette import GREY, NIGHT, WHITE, mix
+from lib3d.palette import GREY, NIGHT, WHITE
 from lib3d.raster.lines import draw_lines
 from lib3d.teaching import Drawing, Exercise, Panel
 from lib3d.teaching.mode import current_mode

@@ -7,25 +7,12 @@ from typing import Any
 import numpy as np
 
 from lib3d import Camera, Mesh, render
+from lib3d.color import Color, mix
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.geometry.mesh import join
 from lib3d.geometry.screen import screen_triangles
 from lib3d.geometry.shapes import lathe
-from lib3d.palette import (
-    BLUE,
-    GREEN,
-    GREY,
-    NIGHT,
-    ORANGE,
-    PINK,
-    RED,
-    SKY,
-    SLATE,
-    WHITE,
-    YELLOW,
-    Color,
-    mix,
-)
+from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, RED, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster.frame import Frame
 from lib3d.raster.lighting import flat_colors
 from lib3d.raster.triangles import triangle_spans

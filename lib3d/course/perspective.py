@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from lib3d import Camera, Mesh, project, render
+from lib3d.color import mix
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.geometry import transforms
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, checkerboard, cylinder, sphere
-from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, SKY, SLATE, WHITE, YELLOW, mix
+from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster.frame import Frame
 from lib3d.raster.lighting import flat_colors
 from lib3d.teaching import Drawing, Exercise, pixel_grid

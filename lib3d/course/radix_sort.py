@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from lib3d import Camera, Mesh, render
+from lib3d.color import Color, mix
 from lib3d.course import lighthouse
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.course.wrong_pixels import in_yellow
@@ -17,21 +18,7 @@ from lib3d.geometry import sorting
 from lib3d.geometry.mesh import join
 from lib3d.geometry.screen import screen_triangles
 from lib3d.geometry.shapes import sphere
-from lib3d.palette import (
-    GREEN,
-    GREY,
-    HUES,
-    NIGHT,
-    ORANGE,
-    PINK,
-    RED,
-    SKY,
-    SLATE,
-    WHITE,
-    YELLOW,
-    Color,
-    mix,
-)
+from lib3d.palette import GREEN, GREY, HUES, NIGHT, ORANGE, PINK, RED, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster.frame import Frame
 from lib3d.raster.lighting import flat_colors
 from lib3d.teaching import Drawing, Exercise, Panel

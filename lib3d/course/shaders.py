@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from lib3d import Camera, Mesh, Sun, Texture, render
+from lib3d.color import mix
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, checkerboard, lathe, sphere, torus
-from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, RED, SKY, SLATE, WHITE, YELLOW, mix
+from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, RED, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster.shaders import Pixels
 from lib3d.teaching import Drawing, Exercise, Panel, show
 from lib3d.teaching.judging import attempt

@@ -9,24 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib3d import Camera, Lamp, Mesh, render
+from lib3d.color import mix
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.effects.shadow_maps import lit_by_maps
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, checkerboard, cone, cylinder, lathe, sphere, torus
-from lib3d.palette import (
-    BLUE,
-    GREEN,
-    GREY,
-    NIGHT,
-    ORANGE,
-    PINK,
-    RED,
-    SKY,
-    SLATE,
-    WHITE,
-    YELLOW,
-    mix,
-)
+from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, RED, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster.rays import interpolate
 from lib3d.raster.shading import shade
 from lib3d.teaching import Drawing, Exercise

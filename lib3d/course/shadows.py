@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib3d import Camera, Mesh, render
+from lib3d.color import mix
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.effects.shadows import darken, shadow_of, shadow_points
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, checkerboard, cone, cylinder, sphere, torus
-from lib3d.palette import GREEN, GREY, NIGHT, ORANGE, PINK, RED, SKY, SLATE, WHITE, YELLOW, mix
+from lib3d.palette import GREEN, GREY, NIGHT, ORANGE, PINK, RED, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster.frame import Frame
 from lib3d.raster.triangles import triangle_spans
 from lib3d.teaching import Drawing, Exercise, Panel, pixel_grid

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib3d import Camera, Lamp, Mesh, Texture, render
+from lib3d.color import mix
 from lib3d.course.artwork import lettering, resized
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, checkerboard, cylinder, lathe, sphere, torus
-from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, RED, SKY, SLATE, WHITE, YELLOW, mix
+from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, RED, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster import sampling
 from lib3d.raster.png import as_png
 from lib3d.teaching import Drawing, Exercise, Panel, pixel_grid

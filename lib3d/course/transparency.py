@@ -6,21 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from lib3d import Camera, Mesh, Sun, Texture, render
+from lib3d.color import Color, mix
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, checkerboard, cylinder, lathe, sphere
-from lib3d.palette import (
-    BLUE,
-    GREEN,
-    GREY,
-    RED,
-    SKY,
-    SLATE,
-    WHITE,
-    YELLOW,
-    Color,
-    mix,
-)
+from lib3d.palette import BLUE, GREEN, GREY, RED, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster.lighting import flat_colors
 from lib3d.teaching import Drawing, Exercise, Panel
 

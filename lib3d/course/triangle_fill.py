@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from lib3d import Camera, Mesh, render
+from lib3d.color import Color, mix
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.geometry.screen import screen_triangles
 from lib3d.geometry.shapes import torus
-from lib3d.palette import GREEN, GREY, HUES, NIGHT, ORANGE, PINK, SKY, WHITE, YELLOW, Color, mix
+from lib3d.palette import GREEN, GREY, HUES, NIGHT, ORANGE, PINK, SKY, WHITE, YELLOW
 from lib3d.raster.lighting import flat_colors
 from lib3d.raster.triangles import Point, edge_x, triangle_spans
 from lib3d.teaching import Drawing, Exercise, Panel, heat_map, pixel_grid

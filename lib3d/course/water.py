@@ -8,24 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib3d import Mesh
+from lib3d.color import mix
 from lib3d.course.artwork import pixels_inside
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.effects.water import Drop, Pond, paint
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box
-from lib3d.palette import (
-    BLUE,
-    GREEN,
-    GREY,
-    NIGHT,
-    ORANGE,
-    RED,
-    SKY,
-    SLATE,
-    WHITE,
-    YELLOW,
-    mix,
-)
+from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, RED, SKY, SLATE, WHITE, YELLOW
 from lib3d.teaching import Drawing, Exercise, Panel, pixel_grid
 from lib3d.teaching.gestures import Pick
 

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from lib3d import Camera, Mesh, Sun, Texture, render
+from lib3d.color import mix
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.files.images import read_image
 from lib3d.files.stl import RECORD
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, cylinder, lathe, sphere
-from lib3d.palette import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, SLATE, WHITE, YELLOW, mix
+from lib3d.palette import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster.png import as_png
 from lib3d.teaching import Drawing, Exercise, Panel
 from lib3d.teaching.saving import saved_files as saved_files

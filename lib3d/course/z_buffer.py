@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from lib3d import Camera, Mesh, render
+from lib3d.color import Color, mix
 from lib3d.course import lighthouse
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.course.lighthouse import island, orbit
@@ -15,21 +16,7 @@ from lib3d.course.wrong_pixels import in_yellow
 from lib3d.geometry.mesh import join
 from lib3d.geometry.screen import ScreenTriangles
 from lib3d.geometry.shapes import box, checkerboard, cone
-from lib3d.palette import (
-    BLUE,
-    GREEN,
-    GREY,
-    NIGHT,
-    ORANGE,
-    PINK,
-    RED,
-    SKY,
-    SLATE,
-    WHITE,
-    YELLOW,
-    Color,
-    mix,
-)
+from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, RED, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster import rays
 from lib3d.raster.frame import Visible
 from lib3d.raster.lighting import flat_colors

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib3d import palette, valid
+from lib3d.color import Color
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.camera import Camera
 from lib3d.geometry.texture import Texture
@@ -31,7 +32,7 @@ class Tunnel:
     length: float = 200
     around: int = 3
     far: float = 900
-    fog: palette.Color = palette.NIGHT
+    fog: Color = palette.NIGHT
 
     def __post_init__(self) -> None:
         if not isinstance(self.texture, Texture):

@@ -22,7 +22,7 @@ def project(points: ArrayLike, sx: float = 256, sy: float = 256, sz: float = 256
     This is the bare formula: a point behind the eye comes out mirrored.
     """
     points = valid.points(points, "points")
-    scale = [valid.number(sx, "sx"), checks.number(sy, "sy")]
+    scale = [valid.number(sx, "sx"), valid.number(sy, "sy")]
     depth = points[..., 2:] + valid.number(sz, "sz")
     if (depth == 0).any():
         raise ValueError("a point with z = -sz is level with the eye: move it, or change sz")

@@ -12,7 +12,7 @@ from lib3d.compiling import compiled, kernel
 from lib3d.geometry.camera import Camera, measured
 from lib3d.geometry.clipping import clip_near
 from lib3d.geometry.mesh import Mesh
-from lib3d.geometry.sorting import depth_order
+from lib3d.geometry.sorting import rising
 from lib3d.geometry.vectors import Vector, cross, dot, face_corners, minus, row
 
 Lens = tuple[float, float, float, float, float]  # sx, sy, near, and the centre of the frame
@@ -58,11 +58,11 @@ class ScreenTriangles:
 
     def near_to_far(self) -> ScreenTriangles:
         """The triangles sorted with the nearest first."""
-        return self.take(depth_order(self.depths))
+        return self.take(rising(self.depths))
 
     def far_to_near(self) -> ScreenTriangles:
         """Exactly the reverse of `near_to_far`, ties included, so that both painters agree."""
-        return self.take(depth_order(self.depths)[::-1])
+        return self.take(rising(self.depths)[::-1])
 
 
 def screen_triangles(

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib3d import valid
+from lib3d.color import Color
 from lib3d.geometry.mesh import Mesh
-from lib3d.palette import GREY, SKY, SLATE, Color
+from lib3d.palette import GREY, SKY, SLATE
 
 MOST_DIVISIONS = 2048
 

@@ -15,6 +15,11 @@ def depth_order(depths: ArrayLike) -> np.ndarray:
     return radix_order(float_keys(valid.array_of(depths, "depths")))
 
 
+def rising(depths: np.ndarray) -> np.ndarray:
+    """`depth_order`, for a flat array that is known to be sound."""
+    return compiled(radix_sort)(float_keys(depths), 64, 8)
+
+
 def float_keys(depths: ArrayLike) -> np.ndarray:
     """Unsigned whole numbers of 64 bits that sort as `depths` do."""
     floats = np.asarray(depths, np.float64) + 0.0  # Adding turns -0.0 into 0.0, so the two tie.

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib3d.palette import BLUE, GREY, NIGHT, ORANGE, RED, SKY, SLATE, WHITE, YELLOW, Color, mix
+from lib3d.color import Color, mix
+from lib3d.palette import BLUE, GREY, NIGHT, ORANGE, RED, SKY, SLATE, WHITE, YELLOW
 from lib3d.teaching.drawing import Drawing
 from lib3d.teaching.images import as_rgb
 from lib3d.teaching.panels import Panel

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib3d import valid
-from lib3d.palette import GREY, HUES, SLATE, Color
+from lib3d.color import Color
+from lib3d.palette import GREY, HUES, SLATE
 from lib3d.teaching.drawing import Drawing
 
 LEFT, RIGHT, TOP, BOTTOM = 56, 16, 50, 44  # margins, in screen pixels

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from lib3d.palette import GREY, NIGHT, WHITE, YELLOW, Color
+from lib3d.color import Color, css
+from lib3d.palette import GREY, NIGHT, WHITE, YELLOW
 from lib3d.teaching.gestures import Window
-from lib3d.teaching.images import css
 
 Dashes = bool | tuple[float, ...]  # or the lengths of each dash and gap, in screen pixels
 Point = Any  # anything that starts with an x and a y

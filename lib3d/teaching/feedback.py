@@ -5,9 +5,9 @@ from html import escape
 
 from IPython.display import display
 
+from lib3d.color import css
 from lib3d.palette import GREEN, GREY, RED
 from lib3d.teaching.comparison import comparison, input_grids
-from lib3d.teaching.images import css
 from lib3d.teaching.judging import Exercise, Function, Verdict, judge
 from lib3d.teaching.markup import Markup
 from lib3d.teaching.text import brief

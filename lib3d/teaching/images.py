@@ -9,7 +9,6 @@ from urllib.parse import quote
 
 import numpy as np
 
-from lib3d.palette import Color
 from lib3d.raster.png import as_png
 
 SVG_TYPE = "image/svg+xml"
@@ -77,17 +76,3 @@ def encode_pixels(pixels: np.ndarray, zoom: int, lossy: bool, mode: str) -> Imag
     kind, options = ENCODINGS[mode, bool(lossy)]
     image.save(file, kind, **options)
     return ImageFile(f"image/{kind}", file.getvalue())
-
-
-def whole_rgb(color: Any) -> Color:
-    """Any three numbers as a plain tuple."""
-    if isinstance(color, str) or len(color) != 3:
-        raise ValueError(f"a colour is (red, green, blue), each from 0 to 255, not {color!r}")
-    red, green, blue = color
-    return int(red), int(green), int(blue)
-
-
-def css(color: Any) -> str:
-    """An RGB triple as CSS and SVG write it."""
-    red, green, blue = whole_rgb(color)
-    return f"#{red:02x}{green:02x}{blue:02x}"

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from lib3d.palette import NIGHT, RED, Color
+from lib3d.color import Color, css, whole_rgb
+from lib3d.palette import NIGHT, RED
 from lib3d.teaching.drawing import Drawing, inline_svg, key_strip
-from lib3d.teaching.images import SVG_TYPE, ImageFile, css, encode_pixels, whole_rgb
+from lib3d.teaching.images import SVG_TYPE, ImageFile, encode_pixels
 from lib3d.teaching.panels import Artwork, Panel, View
 from lib3d.teaching.tables import Table
 from lib3d.teaching.text import readable

@@ -11,8 +11,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from lib3d.color import Color
 from lib3d.geometry.mesh import Mesh
-from lib3d.palette import Color
 from lib3d.pipeline import portrait
 from lib3d.raster.frame import Frame
 from lib3d.teaching.drawing import Drawing

@@ -14,8 +14,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from lib3d.palette import NIGHT, WHITE, YELLOW, mix
-from lib3d.teaching.images import css
+from lib3d.color import css, mix
+from lib3d.palette import NIGHT, WHITE, YELLOW
 from lib3d.teaching.readers_code import plain
 
 CODE_STYLE = "github-dark"

@@ -5,9 +5,9 @@ import pytest
 from pytest import approx
 from teaching_readers import MARKUP, labels, marks, places
 
+from lib3d.color import css
 from lib3d.palette import NIGHT, ORANGE, RED, SKY, WHITE
 from lib3d.teaching import Drawing, bit_grid, chart, crosshair, heat_map, pixel_grid
-from lib3d.teaching.images import css
 
 
 def in_units(drawing, path):

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from lib3d import Camera, Mesh
+from lib3d.color import mix
 from lib3d.course.milestones import truth
 from lib3d.course.milestones.packing import aimed, packed, placed
 from lib3d.course.milestones.starter import AMBIENT, NEAR, SKY
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, cone, lathe
-from lib3d.palette import GREEN, NIGHT, ORANGE, RED, WHITE, YELLOW, mix
+from lib3d.palette import GREEN, NIGHT, ORANGE, RED, WHITE, YELLOW
 
 SIZE, LARGE = (160, 100), (240, 150)
 MAP_SIZE = 160

@@ -5,12 +5,12 @@ from html import escape
 
 import numpy as np
 
+from lib3d.color import css
 from lib3d.course.milestones.judging import Finding
 from lib3d.course.milestones.progress import Progress
 from lib3d.course.milestones.stages import MILESTONES
 from lib3d.palette import GREEN, GREY, NIGHT, RED, WHITE, YELLOW
 from lib3d.teaching import Panel, pixel_grid
-from lib3d.teaching.images import css
 from lib3d.teaching.markup import Markup
 from lib3d.teaching.panels import View
 

@@ -206,7 +206,7 @@ def test_ink_goes_over_a_picture_and_leaves_the_original_alone():
         (draw_lines, ([[(0, math.nan), (5, 2)]],), "finite"),
         (draw_lines, ("line",), "only numbers"),
         (draw_lines, ([], (0, 5)), "width and height"),
-        (draw_lines, ([], SIZE, "Wu"), "bresenham, wu"),
+        (draw_lines, ([], SIZE, "Wu"), "'bresenham', 'wu'"),
         (draw_lines, ([], SIZE, "supersample", 0), "samples must be"),
         (blend, ([[1.5]],), "from 0 to 1"),
         (blend, ([0.5],), "height, width"),

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from course_files import notebook_functions
 
+from lib3d.color import css
 from lib3d.course import isosurfaces as lesson
 from lib3d.effects.isosurface import Field
 from lib3d.effects.propagation import ExtremaGraph
 from lib3d.palette import GREEN
-from lib3d.teaching.images import css
 from lib3d.teaching.judging import judge
 
 ours = notebook_functions("19_isosurfaces")

@@ -6,7 +6,6 @@ import subprocess
 from pathlib import Path
 
 import playwright
-import pytest
 
 from lib3d.export.editions import Edition
 from lib3d.export.lite.packages import write_python
@@ -35,9 +34,8 @@ with open("answer", "wb") as file:
 """
 
 
-@pytest.fixture(scope="session")
-def in_pyodide(packages, tmp_path_factory):
-    """Calls a function of browser_jobs.py there, with the packages of a student's site."""
+def caller(packages, tmp_path_factory):
+    """A function that calls one from browser_jobs.py there, with a student's packages."""
     home = tmp_path_factory.mktemp("pyodide") / "python"
     names = write_python(home, packages, Edition.STUDENT, {})
     (home / "package.json").write_text('{"type": "module"}')

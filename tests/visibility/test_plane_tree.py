@@ -145,7 +145,7 @@ def test_unused_vertices_and_slivers_do_not_count():
         (lambda: Plane.of_face(CUBE, 12), ValueError, "there are 12 faces"),
         (lambda: Plane.of_face(CUBE, -1), ValueError, "index -1"),
         (lambda: Plane.of_face(CUBE, 0.5), ValueError, "whole numbers"),
-        (lambda: Plane.of_face(BOXES, 0), TypeError, "expected a Mesh"),
+        (lambda: Plane.of_face(BOXES, 0), TypeError, "mesh must be a Mesh, not Split"),
         (lambda: Plane.of_face(CUBE.scaled(0), 0), ValueError, "no area"),
         (lambda: Split(((1, 0, 0), (0, 0, 0)), CUBE, CUBE), TypeError, "starts with a Plane"),
         (lambda: Split(across(1), CUBE, None), TypeError, "in_front must be a Mesh or a Split"),

@@ -78,7 +78,7 @@ def test_the_view_starts_at_near():
         (lambda: clip_polygon(SQUARE, [(1, 0, 0, 0)]), ValueError, "one number more"),
         (lambda: clip_polygon(SQUARE, [()]), ValueError, "boundaries must"),
         (lambda: clip_polygon(SQUARE, [(np.nan, 0, 0)]), ValueError, "finite"),
-        (lambda: view_boundaries((320, 200)), TypeError, "takes a Camera"),
+        (lambda: view_boundaries((320, 200)), TypeError, "camera must be a Camera, not tuple"),
     ],
 )
 def test_bad_input_is_named(call, error, words):
