@@ -31,9 +31,10 @@ def between(value: Any, low: float, high: float, name: str) -> float:
 
 def whole(value: Any, low: int, high: int, name: str) -> int:
     """`value` as one int from `low` to `high`."""
-    if not isinstance(value, Integral) or not low <= int(value) <= high:
-        error = ValueError if isinstance(value, Integral) else TypeError
-        raise error(f"{name} must be a whole number from {low} to {high}, not {value!r}")
+    if not isinstance(value, Integral):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    if not low <= int(value) <= high:
+        raise ValueError(f"{name} must lie from {low} to {high}, not {value}")
     return int(value)
 
 

@@ -1,12 +1,20 @@
 """Imports run one way, and the engine stands without Jupyter."""
 
 import ast
+import graphlib
 import importlib.util
+import os
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
+import pytest
+
 import lib3d
+from lib3d import valid
+from lib3d.geometry.screen import projected
+from lib3d.geometry.shapes import box
 
 PACKAGE = Path(lib3d.__file__).parent
 
@@ -70,6 +78,51 @@ def test_imports_run_one_way():
         if name.split(".")[0] == "lib3d" and not may_import(part_of(module), part_of(name))
     ]
     assert backwards == [LATE_IMPORT]
+
+
+def module_of(name):
+    """The module that a dotted name is, or else the one that it comes from."""
+    path = PACKAGE.parent.joinpath(*name.split("."))
+    if path.is_dir():
+        return f"{name}.__init__"
+    # Listed, since a disk that ignores case would take the class Mesh for mesh.py.
+    is_file = path.parent.is_dir() and f"{path.name}.py" in os.listdir(path.parent)
+    return name if is_file else module_of(name.rpartition(".")[0])
+
+
+def own_imports():
+    graph = defaultdict(set)
+    for module, name in IMPORTS:
+        if name.split(".")[0] == "lib3d" and (module, name) != LATE_IMPORT:
+            graph[module].add(module_of(name))
+    return graph
+
+
+def test_no_modules_import_each_other():
+    graph = own_imports()
+    assert len(list(graphlib.TopologicalSorter(graph).static_order())) > 200  # A cycle raises.
+
+
+def test_no_part_of_a_lesson_imports_another_lessons_module():
+    sources = PACKAGE.glob("course/*.py")
+    lessons = {f"lib3d.course.{it.stem}" for it in sources if b"\nLESSON = " in it.read_bytes()}
+    importers = {module for module, imported in own_imports().items() if imported & lessons}
+    assert len(lessons) > 20 and importers == {"lib3d.course.warming.workout"}
+
+
+@pytest.mark.parametrize("method", ["zbuffer", "sbuffer", "painter", "reverse_painter"])
+def test_render_checks_nothing_once_it_is_through_the_door(method):
+    mesh, calls = box().textured([[(9, 9, 9)]]), []
+    options = {"method": method, "light": (1, 1, -1), "samples": 4, "order": range(12)}
+    lib3d.render(mesh, **options)
+    sys.setprofile(lambda frame, event, _: event == "call" and calls.append(frame.f_code))
+    try:
+        assert lib3d.render(mesh, **options).stats.pixel_writes
+    finally:
+        sys.setprofile(None)
+    door = calls.index(projected.__code__)
+    is_check = [code.co_filename == valid.__file__ for code in calls]
+    assert any(is_check[:door]) and not any(is_check[door:])
 
 
 def test_numba_is_imported_in_one_part():

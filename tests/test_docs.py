@@ -6,15 +6,12 @@ import re
 from pathlib import Path
 
 import pytest
+from record_release import documented_names
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 API = (ROOT / "docs" / "api.md").read_text("utf-8")
-PUBLIC = [
-    (module, name)
-    for module, names in re.findall(r"^\| `(lib3d[\w.]*)` \| (.*?) \|", API, re.MULTILINE)
-    for name in re.findall(r"\w+", names)
-]
+PUBLIC = documented_names()
 
 
 @pytest.mark.parametrize(("module", "name"), PUBLIC)

@@ -22,7 +22,7 @@ from check_wheels import PYTHONS
 ROOT = Path(__file__).resolve().parent.parent
 NOTEBOOKS = sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb"))
 PATIENCE = 180  # seconds
-QUICK_TESTS = ["tests/engine", "tests/models", "tests/teaching"]
+QUICK_TESTS = ["-m", "quick"]
 TEST_TOOLS = ["hypothesis", "pytest", "pytest-xdist", "trimesh"]
 
 

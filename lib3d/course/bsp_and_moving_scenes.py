@@ -10,7 +10,7 @@ import numpy as np
 from lib3d import Camera, Mesh, render
 from lib3d.color import Color, mix
 from lib3d.course.contents import COVER_SIZE, Lesson
-from lib3d.course.wrong_pixels import in_yellow
+from lib3d.course.wrong_pixels import marked
 from lib3d.geometry.clipping import clip_polygon
 from lib3d.geometry.mesh import join
 from lib3d.geometry.screen import screen_triangles
@@ -172,7 +172,7 @@ def room_panels(tree: Node, order: Sequence[Wall], eye: Point) -> list[Any]:
     return [
         Panel(plan, "From above"),
         Panel(_tree_drawing(tree, 230, eye=eye), "The tree", key={"the eye's side": ORANGE}),
-        Panel(in_yellow(frame.pixels, frame.faces != truth.faces), "What the eye sees", key=WRONG),
+        Panel(marked(frame, truth), "What the eye sees", key=WRONG),
         {"order": " ".join(wall.name for wall in order), "wrong pixels": wrong},
     ]
 

@@ -5,11 +5,11 @@ import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
+from pathlib import Path
 
 import numpy as np
 from IPython.display import display
 
-from lib3d import course
 from lib3d.teaching.images import encode_pixels
 
 COVER_SIZE = (272, 170)
@@ -27,8 +27,8 @@ class Lesson:
 
 def lessons() -> list[Lesson]:
     """Every lesson, in order."""
-    names = [module.name for module in pkgutil.iter_modules(course.__path__)]
-    modules = [importlib.import_module(f"{course.__name__}.{name}") for name in names]
+    names = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
+    modules = [importlib.import_module(f"{__package__}.{name}") for name in names]
     found = [module.LESSON for module in modules if hasattr(module, "LESSON")]
     return sorted(found, key=lambda lesson: lesson.notebook)
 

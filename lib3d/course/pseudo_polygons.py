@@ -9,7 +9,7 @@ import numpy as np
 from lib3d import Camera, Mesh, render
 from lib3d.color import Color, mix
 from lib3d.course.contents import COVER_SIZE, Lesson
-from lib3d.course.wrong_pixels import in_yellow
+from lib3d.course.wrong_pixels import marked
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, cone, cylinder, lathe, sphere
 from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, RED, SKY, SLATE, WHITE, YELLOW
@@ -284,8 +284,7 @@ _MARKERS = _plane_marker(-JOINT, ORANGE) + _plane_marker(JOINT, PINK)
 
 def with_planes(frame: Frame, truth: Frame, camera: Camera) -> np.ndarray:
     """A picture of the dumbbell, with its wrong pixels marked and its planes outlined."""
-    markers = render(_MARKERS, camera, SIZE)
-    pixels = in_yellow(frame.pixels, frame.faces != truth.faces)
+    markers, pixels = render(_MARKERS, camera, SIZE), marked(frame, truth)
     assert markers.nearness is not None and truth.nearness is not None
     in_view = markers.nearness > truth.nearness
     pixels[in_view] = markers.pixels[in_view]

@@ -53,7 +53,9 @@ def shadow_of(
 
     Whatever is under the plane or above the lamp casts none, and nor does a light under the plane.
     """
-    mesh = valid.instance(mesh, Mesh, "mesh").checked(surface=False)
+    if not isinstance(mesh, Mesh):
+        raise TypeError(f"shadow_of takes a Mesh, not {type(mesh).__name__}: try shadow_points")
+    mesh = mesh.checked(surface=False)
     light, origin = _one_light(sun, lamp), valid.vector(point, "point")
     axes = _plane_axes(valid.direction(normal, "normal"))
     # On the plane's own axes the third number is height, which is the one that clip_near cuts.

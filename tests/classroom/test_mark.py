@@ -2,13 +2,13 @@
 
 import shutil
 import zipfile
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import site_driver
 from bs4 import BeautifulSoup
 from class_kit import SOLUTIONS, answer, edit, handed_out, insert, lesson_in, rewrite, solve, table
+from course_files import RELEASED
 from export_kit import lib3d, md, py, write
 
 from lib3d.classroom.marking import marker
@@ -97,7 +97,7 @@ def add_awkward_students(folder, right):
     with zipfile.ZipFile(folder / "borrower" / "all.zip", "w") as archive:
         archive.writestr("inner.zip", b"")
     handed_out(folder / "idle", "--lessons", "1-2")
-    old = shutil.copytree(Path(__file__).with_name("saved_by_0.1.0") / "export", folder / "old")
+    old = shutil.copytree(RELEASED / "0.1.0/saved/export", folder / "old")
     lesson_in(old, "06").unlink()
     lesson_in(solve(old), "01").rename(old / "homework.ipynb")
 

@@ -1,8 +1,8 @@
 """`lib3d update`."""
 
 import shutil
-from pathlib import Path
 
+import course_files
 import nbformat
 import pytest
 from class_kit import SOLUTIONS, answer, edit, handed_out, insert, lesson_in, place_of, rewrite
@@ -16,7 +16,7 @@ from lib3d.classroom.merging import NEW_TAG, NOTICE, merged
 from lib3d.export.cells import given_in, note_as_given
 from lib3d.export.notebooks import read_notebook
 
-RELEASED = Path(__file__).with_name("saved_by_0.1.0")  # As it wrote them, with outputs cleared.
+RELEASED = course_files.RELEASED / "0.1.0/saved"  # As it wrote them, with outputs cleared.
 
 
 def update(folder, *options):

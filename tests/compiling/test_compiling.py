@@ -49,7 +49,8 @@ def test_the_interpreter_draws_the_same_pixels_as_the_compiler():
         "assert t.compiling.compiled(t.scan_triangle) is t.scan_triangle;"
         "print(json.dumps(t.fingerprints()))"
     )
-    folders = [Path(__file__).parent, Path(compiling.__file__).parents[2]]
+    here = Path(__file__).parent
+    folders = [here, here.parent / "support", Path(compiling.__file__).parents[2]]
     settings = {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": os.pathsep.join(map(str, folders))}
     command = [sys.executable, "-P", "-W", "error::RuntimeWarning", "-c", script]
     output = subprocess.check_output(command, env=os.environ | settings)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from course_files import stated
 
 from lib3d import Camera, project
 from lib3d.course import perspective as lesson
@@ -11,16 +12,16 @@ from lib3d.teaching.judging import judge
 
 
 def test_a_50_mm_lens_has_an_sx_of_444():
-    assert round(50 * 320 / 36) == 444
+    sx = stated("01", "SX = 50 × 320 / 36, or about #")
     # What lands on the sensor's edge, 18 mm out and 50 mm away, is at the screen's edge too.
-    assert project((18, 0, 50), sx=444, sz=0)[0] == pytest.approx(160, abs=0.5)
+    assert project((18, 0, 50), sx=sx, sz=0)[0] == pytest.approx(160, abs=0.18)
 
 
 def test_the_floor_first_overflows_at_205():
     widest = np.abs(lesson.temple.vertices[:, :2]).max()
     assert widest == 160
     assert widest * 204 <= 32767 < widest * 205
-    assert np.array([200], np.int16) * np.int16(256) == -14336
+    assert np.array([200], np.int16) * np.int16(256) == stated("01", "200 × 256 comes out as #")
 
 
 def test_the_isometric_angles_shorten_all_axes_alike():

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from course_files import notebook_functions
+from course_files import notebook_functions, stated
 
 from lib3d.course import radix_sort as lesson
 from lib3d.geometry.sorting import counting_pass, radix_order
@@ -29,8 +29,18 @@ def test_the_planets_depths_have_three_digits():
 
 
 def test_how_many_questions_1000_keys_take():
-    assert math.comb(1000, 2) == pytest.approx(500_000, rel=0.01)
-    assert math.log2(math.factorial(1000)) == pytest.approx(8500, rel=0.01)
+    questions = itertools.count()
+
+    class Key(float):
+        def __gt__(self, other):
+            next(questions)
+            return super().__gt__(other)
+
+    keys = int(stated("11", "about half a million times for # keys"))
+    lesson.bubble_sort(np.array([Key(-n) for n in range(keys)], object))
+    assert next(questions) == pytest.approx(500_000, rel=0.01)
+    fewest = stated("11", "fewer than about # questions")
+    assert math.log2(math.factorial(keys)) == pytest.approx(fewest, rel=0.01)
 
 
 def test_only_stable_passes_from_the_units_sort_the_cards():

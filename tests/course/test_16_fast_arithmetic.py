@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from course_files import notebook_functions
+from course_files import notebook_functions, stated
 
 from lib3d.course import fast_arithmetic as lesson
 from lib3d.geometry import arithmetic
@@ -90,7 +90,12 @@ def test_the_race_times_loops_that_give_right_answers():
 
 def test_the_facts_in_the_folded_cells():
     assert cells.multiply(181 << 16, 181 << 16, 16) > 0 > cells.multiply(182 << 16, 182 << 16, 16)
-    assert np.spacing(np.float32(256)) > 2**-16 == np.spacing(np.float32(255))
+    start = stated("16", "From # upwards, 16.16 has finer steps")
+    assert (
+        np.spacing(np.float32(start))
+        > arithmetic.from_fixed(1)
+        == np.spacing(np.float32(start - 1))
+    )
     table, angles = cells.sine_table(256, 16), np.arange(0, 256 << 16, 1023)
     true = np.sin(angles / (256 << 16) * math.tau)
     assert abs(table[angles >> 16] / 65536 - true).max() > 0.02

@@ -5,13 +5,16 @@ import base64
 import io
 import json
 import re
+from itertools import zip_longest
 from pathlib import Path
 from types import SimpleNamespace
 
+import figure_probe
 import numpy as np
 import pytest
 from course_files import LESSONS, PATHS, tags
 from nbformat.v4 import new_code_cell
+from notebook_cells import solved_exercises
 from PIL import Image
 from refresh_notebooks import NOTEBOOKS, source_digest
 
@@ -20,9 +23,10 @@ from lib3d.export.notebooks import read_notebook, run_notebook
 
 REFRESH = "run: uv run python tools/refresh_notebooks.py"
 PICTURE = re.compile(r"data:image/([\w+]+);base64,([\w+/=]+)")
+NUMBER = re.compile(r"(\d+(?:,\d{3})*(?:\.\d+)?)")
 WATCH = f"""
 import sys
-sys.path.append({str(Path(__file__).parent)!r})
+sys.path.append({str(Path(figure_probe.__file__).parent)!r})
 import figure_probe
 figure_probe.watch()
 """
@@ -39,16 +43,6 @@ def html_of(cell):
     )
 
 
-def solved_exercises(notebook):
-    """Each exercise's cell, with the code from its solution put in before the check."""
-    exercises = [cell for cell in notebook.cells if "exercise" in tags(cell)]
-    solutions = [cell for cell in notebook.cells if "solution" in tags(cell)]
-    for exercise, solution in zip(exercises, solutions, strict=True):
-        code = "\n".join(re.findall(r"```python\n(.*?)```", solution.source, re.DOTALL))
-        before, check, after = exercise.source.rpartition("\ncheck(")
-        yield new_code_cell(f"{before}\n{code}{check}{after}")
-
-
 @pytest.fixture(scope="module", params=LESSONS)
 def path(request):
     return request.param
@@ -62,7 +56,7 @@ def saved(path):
 @pytest.fixture(scope="module")
 def run(path, tmp_path_factory):
     notebook = read_notebook(path)
-    solved = list(solved_exercises(notebook))
+    solved = [new_code_cell(source) for source in solved_exercises(notebook)]
     cells = [new_code_cell(WATCH)]
     for cell in code_cells(notebook):
         cells += [new_code_cell(f"_cell_tags = {tags(cell)}"), cell]
@@ -118,12 +112,39 @@ def test_saved_outputs_are_what_the_package_draws_today(saved, run):
         assert len(old.outputs) == len(new.outputs), f"{REFRESH}\n{old.source}"
         if "timing" in tags(old):
             continue
-        # Another processor may round a few edge pixels differently, and so change the counts.
-        words = [re.sub(r"-?\d[\d.,]*", "0", PICTURE.sub("", html_of(c))) for c in (old, new)]
-        assert words[0] == words[1], f"{REFRESH}\n{old.source}"
+        assert differences(html_of(old), html_of(new)) == [], f"{REFRESH}\n{old.source}"
         for before, now in zip(pixels_in(old), pixels_in(new), strict=True):
             assert before.shape == now.shape, f"{REFRESH}\n{old.source}"
             assert (abs(before - now) > 2).any(axis=2).mean() < 0.005, f"{REFRESH}\n{old.source}"
+
+
+def differences(old, new):
+    """The words and numbers that have changed, in the text of two outputs and in their drawings."""
+    before, now = (NUMBER.split(PICTURE.sub(text_of, html)) for html in (old, new))
+    if before[::2] != now[::2]:
+        return [next(it for it in zip_longest(before[::2], now[::2]) if it[0] != it[1])]
+    return [pair for pair in zip(before[1::2], now[1::2], strict=True) if not is_close(*pair)]
+
+
+def text_of(picture):
+    svg = base64.b64decode(picture[2]).decode() if picture[1] == "svg+xml" else ""
+    return " ".join(re.findall(r">([^<]+)</text>", svg))
+
+
+def is_close(old, new):
+    # Another processor may round an edge pixel the other way, which shows only in a large count.
+    before, now = (float(it.replace(",", "")) for it in (old, new))
+    return abs(before - now) <= min(abs(before) / 1000, 3)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_stale"),
+    [("wrong: 0", "wrong: 1", True), ("9.5%", "9.6%", True), ("a −2", "a 2", True),
+     ("64,000 writes", "64,010 writes", True), ("64,000 writes", "64,002 writes", False),
+     ("1 face", "1 edge", True)],
+)  # fmt: skip
+def test_a_stale_readout_is_noticed(old, new, is_stale):
+    assert bool(differences(old, new)) == is_stale
 
 
 def pixels_in(cell):

@@ -4,6 +4,7 @@ from math import inf, nan
 
 import numpy as np
 import pytest
+from check_models import area
 from model_files import (
     CORNERS,
     FORMS,
@@ -15,7 +16,6 @@ from model_files import (
     WHITE,
     XYZ,
     Gltf,
-    area,
     ply,
     png,
     quarters,

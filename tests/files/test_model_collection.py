@@ -1,41 +1,49 @@
-"""A collection of real files with their right answers, which is kept outside the project."""
+"""A collection that another program writes, checked as tools/check_models.py checks real files."""
 
 import json
-import os
-import warnings
-from pathlib import Path
 
-import numpy as np
+import check_models
 import pytest
-from model_files import area, colors_shown
+import trimesh
 
-from lib3d import ModelError, load_model
-
-BESIDE_THE_CHECKOUT = Path(__file__).resolve().parents[3] / "shared" / "models"
-FOLDER = Path(os.environ.get("LIB3D_MODELS") or BESIDE_THE_CHECKOUT)
-ANSWERS = FOLDER / "expected.json"
-ROWS = [pytest.param(None, marks=pytest.mark.skip(f"no {ANSWERS}; set LIB3D_MODELS to its folder"))]
-if ANSWERS.is_file():
-    ROWS = [pytest.param(row, id=row["path"]) for row in json.loads(ANSWERS.read_bytes())]
+SHAPES = {
+    "box": trimesh.creation.box((1, 2, 3)),
+    "capsule": trimesh.creation.capsule(2, 0.5, (8, 8)),
+    "ring": trimesh.creation.annulus(1, 2, 0.5, 12),
+}
 
 
-@pytest.mark.parametrize("row", ROWS)
-def test_a_file_is_read_right_or_refused(row):
-    path = FOLDER / row["path"]
-    try:
-        with warnings.catch_warnings(record=True, action="always") as caught:
-            mesh = load_model(path)
-    except ModelError as error:
-        assert row["expect"] in ("error", "load or error"), error
-        assert path.name in str(error)
-        return
-    assert row["expect"] != "error"
-    # The answers do not count a material that its library lacks as worth a warning. We do.
-    notes = [str(each.message) for each in caught if "its materials file" not in str(each.message)]
-    assert bool(notes) == (row["expect"] == "load with warning"), notes
-    assert len(mesh.faces) == row["triangles"]
-    assert np.ptp(mesh.vertices, axis=0) == pytest.approx(row["extent"], rel=1e-5, abs=1e-6)
-    low, high = row["area"]
-    assert low * (1 - 1e-6) <= area(mesh) <= high * (1 + 1e-6)
-    for color in row.get("colors", []):
-        assert abs(colors_shown(mesh) - color).max(axis=1).min() <= 3
+def written(folder, name, suffix):
+    shape, path = SHAPES[name], f"{name}.{suffix}"
+    shape.export(folder / path)
+    sizes = {"extent": shape.extents.tolist(), "area": [shape.area] * 2}
+    return {"path": path, "expect": "load", "triangles": len(shape.faces), **sizes}
+
+
+def checked(folder, rows):
+    (folder / "expected.json").write_text(json.dumps(rows))
+    return check_models.check(folder)
+
+
+def test_each_file_is_read_right_or_refused(tmp_path):
+    rows = [written(tmp_path, name, it) for name in SHAPES for it in ("obj", "stl", "ply", "glb")]
+    for suffix in "stl", "ply", "glb":
+        whole = (tmp_path / f"capsule.{suffix}").read_bytes()
+        (tmp_path / f"half.{suffix}").write_bytes(whole[: len(whole) // 2])
+        rows.append({"path": f"half.{suffix}", "expect": "error"})
+    assert checked(tmp_path, rows) == {row["path"]: [] for row in rows}
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("expect", "error"),
+        ("expect", "load with warning"),
+        ("triangles", 11),
+        ("extent", [3, 2, 1]),
+        ("area", [23, 24]),
+        ("colors", [[1, 200, 3]]),
+    ],
+)
+def test_a_file_that_differs_from_its_row_is_reported(key, value, tmp_path):
+    assert checked(tmp_path, [written(tmp_path, "box", "stl") | {key: value}]) == {"box.stl": [key]}

@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import pytest
 import trimesh
+from check_models import area
 from model_files import (
     BLUE,
     CORNERS,
@@ -20,7 +21,6 @@ from model_files import (
     WHITE,
     XYZ,
     Gltf,
-    area,
     ply,
     png,
     quarters,

@@ -7,7 +7,8 @@ import warnings
 import numpy as np
 import pytest
 import trimesh
-from model_files import Gltf, area, png, write
+from check_models import area
+from model_files import Gltf, png, write
 
 from lib3d import ModelError, load_model
 

@@ -2,19 +2,8 @@
 
 import numpy as np
 import pytest
-from model_files import (
-    BLUE,
-    GREEN,
-    QUARTERS,
-    RED,
-    SQUARE_OBJ,
-    WHITE,
-    Gltf,
-    area,
-    png,
-    quarters,
-    write,
-)
+from check_models import area
+from model_files import BLUE, GREEN, QUARTERS, RED, SQUARE_OBJ, WHITE, Gltf, png, quarters, write
 
 from lib3d import ModelError, load_model, palette
 

@@ -65,7 +65,7 @@ def test_the_painters_get_that_order_and_its_exact_reverse():
         (lambda: radix_order(np.array([3, -1])), TypeError, "unsigned"),
         (lambda: radix_order(np.uint8([1]), 0), ValueError, "from 1 to 16"),
         (lambda: radix_order(np.uint8([1]), 17), ValueError, "from 1 to 16"),
-        (lambda: radix_order(np.uint8([1]), 2.5), ValueError, "whole"),
+        (lambda: radix_order(np.uint8([1]), 2.5), TypeError, "whole"),
     ],
 )
 def test_bad_input_is_named(call, error, words):

@@ -30,22 +30,10 @@ def png(pixels=((RED, GREEN), (BLUE, WHITE))):
     return file.getvalue()
 
 
-def area(mesh):
-    a, b, c = mesh.vertices[mesh.faces.T]
-    return np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
-
-
 def quarters(mesh):
     """The colours in the four quarters of SQUARE, from the front, with back faces culled."""
     pixels = render(mesh, Camera(80, 80, 10), (16, 16)).pixels
     return [tuple(pixels[y, x].tolist()) for y in (3, 11) for x in (3, 13)]
-
-
-def colors_shown(mesh):
-    """Every colour in an unlit picture of a model that lies across z."""
-    mesh = mesh.moved(*-mesh.vertices.mean(axis=0))
-    camera = Camera(64, 64, 2 * np.ptp(mesh.vertices))
-    return np.unique(render(mesh, camera, (64, 64)).pixels.reshape(-1, 3), axis=0).astype(int)
 
 
 def ply(form, *elements, comment="none"):

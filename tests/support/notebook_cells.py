@@ -21,6 +21,22 @@ def run_cell(source, namespace=None):
     return namespace
 
 
+def write_notebook(path, sources):
+    cells = [nbformat.v4.new_code_cell(source.strip()) for source in sources]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), path)
+
+
+def solved_exercises(notebook):
+    """Each exercise's source, with the code from its solution put in before the check."""
+    exercises = [cell for cell in notebook.cells if "exercise" in tags(cell)]
+    solutions = [cell for cell in notebook.cells if "solution" in tags(cell)]
+    for exercise, solution in zip(exercises, solutions, strict=True):
+        code = "\n".join(re.findall(r"```python\n(.*?)```", solution.source, re.DOTALL))
+        before, check, after = exercise.source.rpartition("\ncheck(")
+        yield f"{before}\n{code}{check}{after}"
+
+
 def exercise_of(label):
     """The exercise with a label such as "08.2", its model solution, and a way to try others."""
     lesson, number = label.split(".")

@@ -5,6 +5,7 @@ import re
 import jupyterlab_driver as driver
 import nbformat
 import pytest
+from notebook_cells import write_notebook
 from playwright.sync_api import expect
 
 from lib3d.teaching.control_bar import NOTICE
@@ -127,12 +128,6 @@ class Figure:
         for point in points[1:]:
             self.page.mouse.move(*point, steps=6)
         self.page.mouse.up()
-
-
-def write_notebook(path, sources):
-    cells = [nbformat.v4.new_code_cell(source.strip()) for source in sources]
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), path)
 
 
 @pytest.fixture(scope="module")

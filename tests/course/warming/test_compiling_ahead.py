@@ -5,8 +5,8 @@ import time
 import jupyterlab_driver as driver
 import psutil
 import pytest
+from notebook_cells import write_notebook
 from playwright.sync_api import expect
-from test_jupyterlab import write_notebook
 
 from lib3d.compiling import cache
 from lib3d.course.warming import ahead, workout
