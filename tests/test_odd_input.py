@@ -20,7 +20,6 @@ from lib3d.geometry import arithmetic, clipping, shapes, sorting, transforms
 from lib3d.geometry.mesh import PARTS, join
 from lib3d.geometry.screen import ScreenTriangles, screen_triangles
 from lib3d.pipeline import portrait
-from lib3d.raster.bitmask import blank_mask
 from lib3d.raster.lighting import flat_colors
 from lib3d.raster.lines import draw_lines
 from lib3d.raster.rays import interpolate
@@ -105,7 +104,6 @@ CALLS = {
     "radix_order": (sorting.radix_order, RGB.astype(np.uint8), 3),
     "screen_triangles": (screen_triangles, BOX, CAMERA, SIZE, True, np.arange(12)),
     "triangle_spans": (triangle_spans, POINTS, SIZE),
-    "blank_mask": (blank_mask, SIZE),
     "flat_colors": (flat_colors, BOX, XYZ, XYZ),
     "interpolate": (interpolate, BOX, CAMERA, FACES, BOX.uv),
     "shade flat": (shade, BOX, CAMERA, FACES, XYZ, "flat", "nearest", RGB),

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import Browser, Locator, Page
+from playwright.sync_api import Browser, Locator, Page, expect
 
 from lib3d.teaching.mode import MODE_VARIABLE
 
@@ -114,6 +114,27 @@ def nudge(slider: Locator) -> None:
         if slider.evaluate(place) != before:
             return
     raise RuntimeError("the slider did not move")
+
+
+def nudge_first_slider(figure: Locator) -> None:
+    """If a figure has a slider, move it, and wait for the picture to follow."""
+    view = figure.locator(".l3-view")
+    for handle in figure.locator("[role=slider]:visible").all()[:1]:
+        before = view.get_attribute("data-sliders") or ""
+        nudge(handle)
+        expect(view).not_to_have_attribute("data-sliders", before, timeout=PATIENCE)
+
+
+def turn_to(page: Page, notebook: str) -> None:
+    """Close what a window shows, and open `notebook` there, in a new kernel."""
+    page.evaluate("""async () => {
+        const shown = jupyterapp.shell.currentWidget;
+        await shown.sessionContext.shutdown();
+        shown.dispose();
+    }""")
+    command(page, "docmanager:open", path=notebook)
+    is_shown = f"jupyterapp.shell.currentWidget?.context?.path === {json.dumps(notebook)}"
+    page.wait_for_function(f"{is_shown} && {IDLE}")
 
 
 def close(page: Page) -> None:

@@ -238,6 +238,13 @@ def mobile(tick: int) -> list[Mesh]:
     return [_TABLE, _SPIRE, *beams, gem]
 
 
+def mobiles(count: int) -> Mesh:
+    """So many mobiles in a square, each at another moment of its dance."""
+    side = math.isqrt(count)
+    places = [(300 * (n % side), 0, 300 * (n // side)) for n in range(count)]
+    return join(*(join(*mobile(7 * n % FRAMES)).moved(*at) for n, at in enumerate(places)))
+
+
 def arrow_picture(
     arrows: Sequence[tuple[int, int]],
     order: Sequence[int] = (),
@@ -603,6 +610,6 @@ sight_exercise = Exercise(
 LESSON = Lesson(
     "12_bsp_and_moving_scenes",
     "BSP trees and moving scenes",
-    "Let the computer find the separating planes, for scenes that stand still and parts that move.",
+    "Let the computer find the separating planes, and keep them right while the parts move.",
     lambda: render(join(*mobile(44)), orbit(size=COVER_SIZE), COVER_SIZE, light=SUN).pixels,
 )

@@ -3,7 +3,7 @@
 import math
 import timeit
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -18,10 +18,12 @@ from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, cylinder, lathe, sphere
 from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, RED, SKY, WHITE, YELLOW
 from lib3d.raster.frame import Frame
+from lib3d.raster.rays import interpolate
 from lib3d.raster.triangles import Point, edge_x
 from lib3d.teaching import Drawing, Exercise, Panel, Pick, chart, pixel_grid
 
 SUN = (-2, 2, -3)
+LAMP = (1.3, 0.5, -1.5)
 SIZE = (400, 300)
 ONE = 1 << 16
 
@@ -200,6 +202,41 @@ def tangent_panels(n: float, root: int, estimate: Callable[[float], float]) -> l
     curve.handle((n, 100 * (estimate(n) / math.sqrt(n) - 1)), "n")
     key = {"perfect squares": WHITE, "tangent": ORANGE, "estimate": YELLOW}
     return [Panel(view, f"The tangent at {root**2}", key=key), Panel(curve, "Its error")]
+
+
+@cache
+def _lamplit_scene() -> tuple[Frame, np.ndarray, np.ndarray]:
+    """The unlit carousel on its ground, with each pixel's normal and its arrow to the lamp."""
+    ground = lathe([(2.6, -0.8), (0, -0.8)], 48, mix(WHITE, ORANGE, 0.3))
+    scene, camera = ground + carousel, Camera(640, 640, 8, (0.2, -0.35, 0), pitch=-22)
+    frame = render(scene, camera, (440, 300))
+    points = interpolate(scene, camera, frame.faces, scene.vertices[scene.faces])
+    return (
+        frame,
+        scene.normals()[frame.faces].transpose(2, 0, 1),
+        (LAMP - points).transpose(2, 0, 1),
+    )
+
+
+def lamp_words() -> tuple[np.ndarray, np.ndarray]:
+    """Each pixel's normal and its arrow to the lamp, as 16.16 words: both are (3, H, W)."""
+    _, normal, to_lamp = _lamplit_scene()
+    return to_fixed(normal), to_fixed(to_lamp)
+
+
+def in_lamplight(brightness: np.ndarray) -> list[Any]:
+    """The carousel with a word of `brightness` for each pixel, beside the same in floats."""
+    frame, normal, to_lamp = _lamplit_scene()
+    exact = (normal * to_lamp).sum(axis=0) / np.linalg.norm(to_lamp, axis=0)
+    shares = (
+        np.where(frame.faces < 0, 1, 0.2 + 0.8 * it.clip(0)) for it in (brightness / ONE, exact)
+    )
+    ours, true = ((frame.pixels * it[..., None]).clip(0, 255).round() for it in shares)
+    return [
+        Panel(ours.astype(np.uint8), "Lit with our root"),
+        Panel(true.astype(np.uint8), "Lit in floating point"),
+        {"worst colour is out by": f"{abs(ours - true).max():.0f} of 255"},
+    ]
 
 
 @kernel
@@ -409,6 +446,6 @@ between_exercise = Exercise(
 LESSON = Lesson(
     "16_fast_arithmetic",
     "Fast arithmetic",
-    "Fractions, sines and square roots from whole numbers alone.",
+    "Turn, light and fill a frame with whole numbers alone.",
     lambda: picture(turned(20, 4), COVER_SIZE).pixels,
 )

@@ -1,7 +1,9 @@
 """Lesson 03: a town of towers, six streets deep, and pictures of the bits in a mask."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from lib3d.geometry.mesh import join
 from lib3d.geometry.screen import screen_triangles
 from lib3d.geometry.shapes import lathe
 from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, RED, SKY, SLATE, WHITE, YELLOW
+from lib3d.raster.bitmask import cover_bits
 from lib3d.raster.frame import Frame
 from lib3d.raster.lighting import flat_colors
 from lib3d.raster.triangles import triangle_spans
@@ -282,6 +285,83 @@ hidden_exercise = Exercise(
     },
     forbids={"Keep the mask in bytes. cover_bits gives the bits to test in each.": [np.unpackbits]},
 )
+
+
+def _video_writes(
+    spans: Sequence[tuple[int, int, int, int]],
+    order: int = 1,
+    keep: Callable[[int, int], int] = operator.or_,
+    skips: bool = True,
+    spare: int = 7,
+) -> list[tuple[int, int, int]]:
+    """`order` is 1 for near to far. `keep` makes a byte's next mask from its mask and new bits."""
+    mask, writes = [0] * 5, []
+    for left, right, _, color in sorted(spans, key=lambda span: order * span[2]):
+        for byte in range(left // 8, (right + spare) // 8):
+            new = cover_bits(byte, left, right) & ~mask[byte]
+            if new or not skips:
+                writes.append((byte, new, color))
+                mask[byte] = keep(mask[byte], new)
+    return writes
+
+
+def _random_row(random: np.random.Generator) -> tuple[Any, ...]:
+    ends = [sorted(random.choice(33, 2, replace=False).tolist()) for _ in range(4)]
+    depths = (10 * random.permutation(4) + 10).tolist()
+    return ([(*ends[n], depths[n], n + 1) for n in range(4)],)
+
+
+def _writes_in_rows(writes: Sequence[Sequence[int]], *_: Any) -> Drawing:
+    view = Drawing((330, 44 + 14 * len(writes)), x=(-1, 33), y=(14 * len(writes) + 8, -36))
+    for byte in range(4):
+        view.text((8 * byte + 4, -18), f"byte {byte}", GREY, size=12)
+        view.box((8 * byte, -4), (8 * byte + 8, 14 * len(writes) + 2), outline=GREY, width=1)
+    for line, (byte, new, color) in enumerate(writes):
+        for x in range(8 * byte, 8 * byte + 8):
+            fill = (SKY, ORANGE, GREEN, PINK)[color - 1] if _bit([new], x % 8) else None
+            view.box((x, 14 * line), (x + 1, 14 * line + 11), fill, SLATE, width=1)
+    return view
+
+
+writes_exercise = Exercise(
+    lambda spans: _video_writes(spans),
+    cases=[
+        ([(2, 11, 10, 1)],),
+        ([(8, 16, 10, 1)],),
+        ([(2, 6, 20, 1), (0, 4, 10, 2)],),
+        ([(0, 8, 10, 1), (3, 12, 20, 2)],),
+        ([(0, 2, 10, 1), (4, 6, 20, 2), (0, 8, 30, 3)],),
+    ],
+    random_case=_random_row,
+    draw=_writes_in_rows,
+    mistakes={
+        "The spans come in any order. Sort them by depth first.": partial(_video_writes, order=0),
+        "That starts with the farthest. The reverse painter starts with the least depth.": (
+            partial(_video_writes, order=-1)
+        ),
+        "Nothing is being refused. Keep one mask for all the spans, and OR each write into it.": (
+            partial(_video_writes, keep=lambda mask, new: 0)
+        ),
+        "The mask forgets earlier spans. OR the new bits into it.": (
+            partial(_video_writes, keep=lambda mask, new: new)
+        ),
+        "A byte with no new pixel is skipped, so it is not in the list.": (
+            partial(_video_writes, skips=False)
+        ),
+        "The last byte is missed when the span ends part of the way through it.": (
+            partial(_video_writes, spare=0)
+        ),
+    },
+    forbids={
+        "Keep the mask and test its bytes yourself. cover_bits is allowed.": [
+            "draw_span(row, mask, left, right, color)",
+            "draw_byte(row, mask, byte, cover, color)",
+            np.packbits,
+            np.unpackbits,
+        ],
+    },
+)
+
 
 LESSON = Lesson(
     "03_painter_and_reverse_painter",

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -232,6 +234,81 @@ floor_exercise = Exercise(
         ),
     },
 )
+
+
+def _starfield(
+    stars: Sequence[Sequence[float]],
+    eye: Sequence[float],
+    lens: float,
+    whole: Callable[[float], int] = math.floor,
+    up: int = 1,
+    behind: bool = False,
+    margin: float = 0,
+) -> list[tuple[int, int]]:
+    arrows = [(x - eye[0], y - eye[1], z - eye[2]) for x, y, z in stars]
+    seen = [(x, up * y, depth) for x, y, depth in arrows if depth > 0 or (behind and depth)]
+    pixels = [tuple(map(whole, _to_pixel(*arrow, lens, lens, 0))) for arrow in seen]
+    return [(x, y) for x, y in pixels if 0 <= x < 320 + margin and 0 <= y < 200 + margin]
+
+
+def _random_sky(random: np.random.Generator) -> tuple[Any, ...]:
+    # The eye's odd fractions keep stars off the lines between pixels, where right sums may differ.
+    eye = (random.integers(-20, 20, 3) + np.array([0.371, 0.613, 0.5])).round(3)
+    stars = random.integers((-70, -50, -60), (70, 50, 200), (4, 3))
+    return [*map(tuple, stars.tolist())], tuple(eye.tolist()), int(random.choice([101, 163, 257]))
+
+
+def _sky(pixels: Sequence[Sequence[int]], *_: Any) -> Drawing:
+    view = Drawing((264, 172), x=(-16, 336), y=(215, -15))
+    view.box((0, 0), (320, 200), outline=GREY)
+    view.dots(pixels, YELLOW, 3)
+    return view
+
+
+starfield_exercise = Exercise(
+    lambda stars, eye, lens: _starfield(stars, eye, lens),
+    cases=[
+        ([(10, 20, 128)], (0, 0, 0), 256),
+        ([(10, 20, 128)], (30, 10, -128), 256),
+        ([(3, -3, 512)], (0, 0, 0), 128),
+        ([(10, 20, -128)], (0, 0, 0), 256),
+        ([(10, 20, 64)], (0, 0, 64), 256),
+        ([(-160.5, 0, 256)], (0, 0, 0), 256),
+        ([(160, 0, 256), (0, -100, 256), (-160, 100, 256)], (0, 0, 0), 256),
+    ],
+    random_case=_random_sky,
+    draw=_sky,
+    mistakes={
+        "Rows count downwards, so a star above the eye has a row below 100.": (
+            partial(_starfield, up=-1)
+        ),
+        "Measure each star from the eye: take away its x, y and z first.": (
+            lambda stars, eye, lens: _starfield(stars, (0, 0, 0), lens)
+        ),
+        "The eye has an x and a y as well as a z. Take those away too.": (
+            lambda stars, eye, lens: _starfield(stars, (0, 0, eye[2]), lens)
+        ),
+        "A star behind the eye comes out mirrored. Keep only those whose depth is above 0.": (
+            partial(_starfield, behind=True)
+        ),
+        "int turns −0.5 into 0, which is on the screen. math.floor always rounds down.": (
+            partial(_starfield, whole=int)
+        ),
+        "Pixel 160 reaches from 160 up to 161, so round down, not to the nearest.": (
+            partial(_starfield, whole=round)
+        ),
+        "The last column is 319, and the last row is 199.": partial(_starfield, margin=1),
+    },
+    forbids={
+        "Write the division yourself. It is two short lines.": [
+            "perspective(x, y, z, sx, sy, sz)",
+            project,
+            Camera,
+            transforms,
+        ],
+    },
+)
+
 
 LESSON = Lesson(
     "01_perspective",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -525,6 +526,91 @@ gate_exercise = Exercise(
     mistakes={
         "The plane between the posts cuts the beam, so it cannot be the outermost plane, or any "
         "other with the beam on one side. Keep it for the posts alone.": _between_the_posts_first,
+    },
+)
+
+
+def _far_to_near(
+    parts: dict[str, Any],
+    planes: Sequence[Any],
+    eye: Vector,
+    way: int = 1,
+    from_origin: bool = False,
+    by_corner: bool = False,
+    again: bool = True,
+) -> list[str]:
+    """The order of `parts`, with whichever faults are switched on."""
+    for plane in planes:
+        sides = {name: _sides(plane, it[:1] if by_corner else it) for name, it in parts.items()}
+        behind = {name: parts[name] for name in parts if sides[name].max() < 0}
+        in_front = {name: parts[name] for name in parts if sides[name].min() > 0}
+        if behind and in_front and len(behind) + len(in_front) == len(parts):
+            ahead = way * _sides((plane[0], (0, 0)) if from_origin else plane, eye) > 0
+            groups = (behind, in_front) if ahead else (in_front, behind)
+            faults = way, from_origin, by_corner
+            orders = (_far_to_near(it, planes, eye, *faults) if again else it for it in groups)
+            return [name for order in orders for name in order]
+    return list(parts)
+
+
+def _random_plan(random: np.random.Generator) -> tuple[Any, ...]:
+    """A square cut in two, again and again, with a rod in each piece."""
+    parts, planes = {}, []
+
+    def grow(names: str, low: np.ndarray, high: np.ndarray) -> None:
+        if len(names) == 1:
+            parts[names] = [*map(tuple, (np.array([low + 0.5, high - 0.5])).tolist())]
+            return
+        axis, half = np.eye(2, dtype=int)[np.argmax(high - low)], len(names) // 2
+        at = int((low + high) @ axis // 2 + random.integers(-1, 2))
+        planes.append(
+            (tuple((axis * random.choice([-1, 1])).tolist()), tuple((at * axis).tolist()))
+        )
+        grow(names[:half], low, np.where(axis, at, high))
+        grow(names[half:], np.where(axis, at, low), high)
+
+    grow("".join(random.permutation([*"abcde"])), np.array([-8, -8]), np.array([8, 8]))
+    eye = tuple((random.integers(-9, 9, 2) + 0.25).tolist())
+    return dict(sorted(parts.items())), [planes[n] for n in random.permutation(4)], eye
+
+
+def _numbered_plan(order: list[str], parts: dict[str, Any], planes: Any, eye: Vector) -> Drawing:
+    view = Drawing((260, 260), x=(-10, 10), y=(-10, 10))
+    for number, (normal, point) in enumerate(planes):
+        along = np.array([-normal[1], normal[0]]) / math.hypot(*normal)
+        view.line([point - 30 * along, point + 30 * along], GREY, 1, dashed=True)
+        view.text(point + (9 - number / 2) * along, f"plane {number}", GREY, size=11)
+    for name, corners in parts.items():
+        view.line(corners, SKY, 4)
+        view.text(np.mean(corners, axis=0), f"{name}: {order.index(name) + 1}")
+    view.dot(eye, ORANGE, 5)
+    view.text(eye, "eye", ORANGE, (0, -13))
+    return view
+
+
+_RODS = {"a": [(-5, -4), (-3, 1)], "b": [(4, -4), (6, 1)], "c": [(-6, 6), (7, 5)]}
+_UPRIGHT, _LEVEL = ((1, 0), (2, 0)), ((0, 1), (0, 3))
+
+order_exercise = Exercise(
+    lambda parts, planes, eye: _far_to_near(parts, planes, eye),
+    cases=[
+        *[({"a": _RODS["a"], "b": _RODS["b"]}, [_UPRIGHT], (x, -7)) for x in (7, 1, -7)],
+        ({"a": _RODS["a"], "b": _RODS["b"]}, [_LEVEL, ((2, 1), (1, 0))], (-7, -7)),
+        *[(_RODS, [_UPRIGHT, _LEVEL], eye) for eye in [(-8, -7), (8, -7), (-8, 8)]],
+    ],
+    random_case=_random_plan,
+    draw=_numbered_plan,
+    mistakes={
+        "That is near to far. The side without the eye goes first.": partial(_far_to_near, way=-1),
+        "The eye's side depends on the plane's point as well as its normal.": (
+            partial(_far_to_near, from_origin=True)
+        ),
+        "That uses a plane which cuts a part. Test every corner, and pass over such a plane.": (
+            partial(_far_to_near, by_corner=True)
+        ),
+        "The parts on one side can hide each other too. Order each side in the same way.": (
+            partial(_far_to_near, again=False)
+        ),
     },
 )
 

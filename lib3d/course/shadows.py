@@ -1,8 +1,10 @@
 """Lesson 05: a chair and its room, side views of the light's rays, and a judge of shadows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -368,6 +370,84 @@ landing_exercise = Exercise(
         ),
         "A rising ray meets the floor only behind the lamp, and that does not count.": _floor_first,
         "A level ray never meets the floor, so do not ask where it does.": _never_level,
+    },
+)
+
+
+def _floor_in_shadow(
+    floor: np.ndarray,
+    triangles: Sequence[Sequence[Point]],
+    lamp: Point,
+    land: Callable[[Point, Point], Any] = lambda point, lamp: _along(point, lamp, 1, 0),
+    most: int = 1,
+) -> np.ndarray:
+    """`land` finds a corner's shadow, and a pixel is darkened up to `most` times."""
+    times = np.zeros(floor.shape, int)
+    for corners in triangles:
+        flat = [land(corner, lamp)[::2] for corner in corners]
+        for y, left, right in triangle_spans(flat, floor.shape[::-1]):
+            times[y, left:right] += 1
+    return floor / 2 ** times.clip(0, most)
+
+
+def _random_leaves(random: np.random.Generator) -> tuple[Any, ...]:
+    corners = random.uniform((1, 1, 1), (9, 4, 7), (3, 3, 3)).round(2).tolist()
+    lamp = (random.integers((2, 8, 2), (8, 13, 6)) + np.array([0.137, 0, 0.291])).round(3)
+    return _tiles(), [[*map(tuple, it)] for it in corners], tuple(lamp.tolist())
+
+
+def _tiles() -> np.ndarray:
+    return 160.0 + 40 * (np.indices((8, 11)).sum(axis=0) % 2)
+
+
+def _floor_from_above(floor: np.ndarray, _before: Any, triangles: Any, lamp: Point) -> Drawing:
+    grid = pixel_grid(np.dstack([floor] * 3).clip(0, 255).astype(np.uint8), 20)
+    for corners in triangles:
+        grid.polygon([corner[::2] for corner in corners], outline=SKY)
+    grid.dot(lamp[::2], YELLOW, 6)
+    return grid
+
+
+_LEAF, _HIGHER_LEAF = [(3, 4, 2), (6, 4, 2.6), (4.2, 4, 5)], [(3, 5, 3), (5, 5, 2), (6, 4, 4.7)]
+
+floor_exercise = Exercise(
+    lambda floor, triangles, lamp: _floor_in_shadow(floor, triangles, lamp),
+    cases=[
+        (_tiles(), [_LEAF], (3.1, 8, 2.9)),
+        (_tiles(), [_LEAF, _HIGHER_LEAF], (3.1, 8, 2.9)),
+    ],
+    random_case=_random_leaves,
+    draw=_floor_from_above,
+    mistakes={
+        "Where shadows overlap, a pixel is darkened twice. Remember which are done.": (
+            partial(_floor_in_shadow, most=9)
+        ),
+        "That drops each corner straight down. Follow the ray from the lamp through it.": (
+            partial(_floor_in_shadow, land=lambda point, lamp: point)
+        ),
+        "That is the sun's formula. A lamp is a position, so each corner has its own ray.": partial(
+            _floor_in_shadow,
+            land=lambda point, lamp: np.subtract(point, np.multiply(lamp, point[1] / lamp[1])),
+        ),
+        "Stretch the arrow from the lamp to the corner, and then add the lamp's position back.": (
+            partial(
+                _floor_in_shadow,
+                land=lambda point, lamp: np.multiply(point, lamp[1] / (lamp[1] - point[1])),
+            )
+        ),
+        "The floor's columns are x, and its rows are z.": partial(
+            _floor_in_shadow, land=lambda point, lamp: _along(point, lamp, 1, 0)[::-1]
+        ),
+    },
+    forbids={
+        "Follow the rays and keep the mask yourself. triangle_spans is allowed.": [
+            "from_lamp(points, lamp)",
+            "onto_plane(points, to_light, normal, q)",
+            "darken_once(pixels, mask, spans)",
+            shadow_points,
+            shadow_of,
+            darken,
+        ],
     },
 )
 

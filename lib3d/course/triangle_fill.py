@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from lib3d.geometry.screen import screen_triangles
 from lib3d.geometry.shapes import torus
 from lib3d.palette import GREEN, GREY, HUES, NIGHT, ORANGE, PINK, SKY, WHITE, YELLOW
 from lib3d.raster.lighting import flat_colors
-from lib3d.raster.triangles import Point, edge_x, triangle_spans
+from lib3d.raster.triangles import Point, edge_x, scan_triangle, triangle_spans
 from lib3d.teaching import Drawing, Exercise, Panel, heat_map, pixel_grid
 
 Corners = Sequence[Point]
@@ -368,6 +369,85 @@ polygon_exercise = Exercise(
         ),
     },
 )
+
+
+def _times_drawn(
+    triangles: Sequence[Corners],
+    width: int,
+    height: int,
+    shift: float = 0,
+    rise: float = 0,
+    wraps: bool = False,
+) -> np.ndarray:
+    """`shift` and `rise` move the point that each pixel is tested at, away from its centre."""
+    counts = np.zeros((height, width), int)
+    for corners in triangles:
+        top, bottom = (_first_pixel(end(y for _, y in corners)) for end in (min, max))
+        for y in range(top if wraps else max(top, 0), min(bottom, height)):
+            ends = sorted(x - shift for x in _crossings(corners, y + 0.5 - rise))
+            for x in _between_pairs(ends):
+                if (wraps or x >= 0) and x < width:
+                    counts[y, x] += 1
+    return counts
+
+
+def _random_triangles(random: np.random.Generator) -> tuple[Any, ...]:
+    # As for the star, the offset keeps edges off pixel centres.
+    corners = (
+        random.uniform((-3, -2), (13, 9), (2, 3, 2)).round(2) + np.array([0.00137, 0])
+    ).round(5)
+    return [[*map(tuple, triangle)] for triangle in corners.tolist()], 10, 7
+
+
+def _counts_on_grid(counts: np.ndarray, triangles: Sequence[Corners], *_: int) -> Drawing:
+    grid = pixel_grid(np.asarray(counts).astype(int), 22, centers=True)
+    for corners in triangles:
+        grid.polygon(corners, outline=WHITE)
+    return grid
+
+
+_UPPER, _LOWER = [(1.5, 0.5), (5.5, 0.5), (5.5, 4.5)], [(1.5, 4.5), (1.5, 0.5), (5.5, 4.5)]
+
+overdraw_exercise = Exercise(
+    lambda triangles, width, height: _times_drawn(triangles, width, height),
+    cases=[
+        ([[(4.2, 0.3), (0.9, 3.1), (7.3, 5.6)]], 8, 6),
+        ([[(7.3, 5.6), (4.2, 0.3), (0.9, 3.1)]], 8, 6),
+        ([_UPPER], 8, 6),
+        ([_LOWER], 8, 6),
+        ([[(2.3, -2.1), (-3.2, 3.3), (9.6, 7.4)]], 8, 6),
+        ([[(1, 2.5), (4, 2.5), (7, 2.5)]], 8, 6),  # It has no height.
+        ([_UPPER, _LOWER], 8, 6),
+    ],
+    random_case=_random_triangles,
+    draw=_counts_on_grid,
+    mistakes={
+        "Where triangles overlap, the count goes above 1. Add to each pixel, and do not set it.": (
+            lambda *given: _times_drawn(*given).clip(0, 1)
+        ),
+        "Cross the edges at the height of the row's centres, y + 0.5.": (
+            partial(_times_drawn, rise=0.5)
+        ),
+        "A centre exactly on a left edge is inside, and one on a right edge is not.": (
+            partial(_times_drawn, shift=-1e-9)
+        ),
+        "A span starts at the first centre past the edge: ceil(edge − 0.5), as for rows.": (
+            partial(_times_drawn, shift=0.5 - 1e-9)
+        ),
+        "numpy reads −1 as the last row or column. Keep to the frame.": (
+            partial(_times_drawn, wraps=True)
+        ),
+    },
+    forbids={
+        "Sort the corners and find each row's span yourself. The small helpers are allowed.": [
+            "spans_of(corners)",
+            "row_pixels(polygon, y)",
+            triangle_spans,
+            scan_triangle,
+        ],
+    },
+)
+
 
 LESSON = Lesson(
     "02_triangle_fill",

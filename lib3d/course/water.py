@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -304,6 +305,57 @@ wall_exercise = Exercise(
         ),
         "Subtract the height from before, not the height now.": lambda now, before, walls: _slosh(
             now, now, walls
+        ),
+    },
+)
+
+
+def _endless_pond(
+    heights: np.ndarray,
+    steps: int,
+    edge: Any = "wrap",
+    start: float = 1,
+    pull: float = 1 / 2,
+    kept: float = 15 / 16,
+    remembers: bool = True,
+) -> np.ndarray:
+    """Ripples from rest, with whichever faults are switched on."""
+    now, before = heights, start * heights
+    for _ in range(steps):
+        edged = np.pad(now, 1, edge)
+        around = edged[1:-1, :-2] + edged[1:-1, 2:] + edged[:-2, 1:-1] + edged[2:, 1:-1]
+        now, before = kept * (pull * around - before), now if remembers else before
+    return now
+
+
+def _one_hump(x: int, y: int) -> np.ndarray:
+    heights = np.zeros((4, 6))
+    heights[y, x] = 512
+    return heights
+
+
+ripple_exercise = Exercise(
+    lambda heights, steps: _endless_pond(heights, steps),
+    cases=[(_one_hump(2, 1), 1), (_one_hump(0, 3), 1), (_one_hump(2, 1), 2), (_one_hump(5, 0), 0)],
+    random_case=lambda random: (16.0 * random.integers(-9, 9, (4, 7)), int(random.integers(1, 5))),
+    mistakes={
+        "The water starts at rest, so one step ago it had the same heights as now.": (
+            partial(_endless_pond, start=0)
+        ),
+        "A cell on the border has four neighbours too: one or two are on the opposite side.": (
+            partial(_endless_pond, edge="constant")
+        ),
+        "The four neighbours each pull half as hard, so halve their sum.": (
+            partial(_endless_pond, pull=1)
+        ),
+        "That takes the neighbours' average. The rule takes half their sum.": (
+            partial(_endless_pond, pull=1 / 4)
+        ),
+        "The ripples are right, but do not fade. Multiply each new height by 15/16.": (
+            partial(_endless_pond, kept=1)
+        ),
+        "The first step is right. After each one, the old now has to become before.": (
+            partial(_endless_pond, remembers=False)
         ),
     },
 )

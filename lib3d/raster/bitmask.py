@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from lib3d import valid
 from lib3d.compiling import kernel
 
 
 def blank_mask(size: tuple[int, int]) -> np.ndarray:
     """A mask with no bit set. A row that is no multiple of eight ends in spare bits."""
-    width, height = valid.frame_size(size)
+    width, height = size
     return np.zeros((height, (width + 7) // 8), np.uint8)
 
 

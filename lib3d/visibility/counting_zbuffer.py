@@ -23,6 +23,23 @@ def fill(triangles: ScreenTriangles, size: tuple[int, int], step: float = 0.0) -
 
 
 @kernel
+def keep_if_nearer(
+    x: int,
+    y: int,
+    here: float,
+    face: int,
+    nearness: np.ndarray,
+    seen: np.ndarray,
+) -> bool:
+    """Give a pixel to `face` if its 1/depth, `here`, beats the buffer's. A tie changes nothing."""
+    nearer = here > nearness[y, x]
+    if nearer:
+        nearness[y, x] = here
+        seen[y, x] = face
+    return nearer
+
+
+@kernel
 def count_tests(
     corners: np.ndarray,
     faces: np.ndarray,
@@ -36,15 +53,15 @@ def count_tests(
     spans = np.empty((height, 3), np.uint32)
     tried = 0
     for index in range(len(corners)):
-        slopes = nearness_slopes(corners[index])
-        for span in range(scan_triangle(corners[index], width, height, spans)):
+        triangle, face = corners[index], faces[index]
+        slopes = nearness_slopes(triangle)
+        for span in range(scan_triangle(triangle, width, height, spans)):
             y, left, right = spans[span, 0], spans[span, 1], spans[span, 2]
             tried += int(right - left)
             for x in range(left, right):
                 here = nearness_at(slopes, x, y)
                 if step:
                     here = np.ceil(here / step) * step
-                if here > nearness[y, x]:
-                    nearness[y, x], seen[y, x] = here, faces[index]
+                if keep_if_nearer(x, y, here, face, nearness, seen):
                     writes[y, x] += 1
     return tried

@@ -13,12 +13,14 @@ from lib3d.raster.nearness import nearness_at, nearness_slopes
 from lib3d.raster.triangles import scan_triangle
 from lib3d.visibility import counting_zbuffer, quick_zbuffer
 
+keep_if_nearer = counting_zbuffer.keep_if_nearer  # Lesson 09 steps through it, inside `draw`.
+
 
 @kernel
 def depth_test(
     corners: np.ndarray, faces: np.ndarray, nearness: np.ndarray, seen: np.ndarray
 ) -> None:
-    """Give each pixel to the nearest triangle that covers it."""
+    """Give each pixel to the nearest triangle that covers it. A tie changes nothing."""
     height, width = seen.shape
     spans = np.empty((height, 3), np.uint32)
     for index in range(len(corners)):
@@ -27,24 +29,9 @@ def depth_test(
         for span in range(scan_triangle(triangle, width, height, spans)):
             y, left, right = spans[span, 0], spans[span, 1], spans[span, 2]
             for x in range(left, right):
-                keep_if_nearer(x, y, nearness_at(slopes, x, y), face, nearness, seen)
-
-
-@kernel
-def keep_if_nearer(
-    x: int,
-    y: int,
-    here: float,
-    face: int,
-    nearness: np.ndarray,
-    seen: np.ndarray,
-) -> bool:
-    """Give a pixel to `face` if its 1/depth, `here`, beats the buffer's. A tie changes nothing."""
-    nearer = here > nearness[y, x]
-    if nearer:
-        nearness[y, x] = here
-        seen[y, x] = face
-    return nearer
+                here = nearness_at(slopes, x, y)
+                if here > nearness[y, x]:
+                    nearness[y, x], seen[y, x] = here, face
 
 
 def fill(triangles: ScreenTriangles, size: tuple[int, int]) -> Visible:
@@ -63,11 +50,11 @@ def fill_soonest(triangles: ScreenTriangles, size: tuple[int, int]) -> Visible:
 
 
 def draw(triangles: ScreenTriangles, size: tuple[int, int], step: float = 0) -> Visible:
-    """`fill`, for triangles from anywhere, which have to be checked.
+    """For the lessons: draw triangles from anywhere, which have to be checked, and count the work.
 
     A `step` above 0 imitates a buffer of few bits, by rounding 1/depth up to whole steps.
     """
     triangles, size, step = triangles.checked(), valid.frame_size(size), valid.number(step, "step")
     if step < 0:
         raise ValueError(f"step must be above 0, or 0 for no rounding, not {step}")
-    return counting_zbuffer.fill(triangles, size, step) if step else fill(triangles, size)
+    return counting_zbuffer.fill(triangles, size, step)

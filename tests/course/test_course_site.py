@@ -16,6 +16,20 @@ from lib3d.export.notebooks import read_notebook
 pytestmark = [pytest.mark.course, pytest.mark.xdist_group("course_site")]
 
 FAULTS = ".l3-error, [data-mime-type$='stderr'], [data-mime-type$='error']"
+FORGET_THE_LAST_LESSON = """
+import sys, ipywidgets, lib3d
+from lib3d.teaching import live
+ipywidgets.Widget.close_all()
+live._shown.clear()
+for name in [name for name in sys.modules if name.startswith("lib3d.course")]:
+    del sys.modules[name]
+vars(lib3d).pop("course", None)
+get_ipython().reset(new_session=False)
+"""
+SHOW_ANOTHER = """async (path) => {
+    const { content } = await jupyterapp.serviceManager.contents.get(path);
+    jupyterapp.shell.currentWidget.context.model.fromJSON(content);
+}"""
 TRY_EVERY_CONTROL = """
 from lib3d.teaching import live
 for _, figures in live._shown.values():
@@ -41,6 +55,15 @@ def open_lesson(site, browser):
     assert host.strays == []
 
 
+@pytest.fixture(scope="module")
+def one_window(open_lesson):
+    """Starting Python takes longer than a lesson does, so the lessons take turns in one."""
+    with open_lesson(PATHS[0]) as page:
+        assert page.locator(".jp-NotebookPanel").count() == 1 and page.url.endswith(PATHS[0].name)
+        site_driver.wait_for_python(page)
+        yield page
+
+
 def solutions(path):
     """Each model solution, with the line that checks it."""
     cells = read_notebook(path).cells
@@ -52,29 +75,30 @@ def solutions(path):
 
 
 @pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
-def test_its_figures_and_exercises_work(open_lesson, path):
-    with open_lesson(path) as page:
-        driver.run_all(page)
-        assert page.locator(".jp-NotebookPanel").count() == 1 and page.url.endswith(path.name)
-        assert page.locator(FAULTS).all_text_contents() == []
-        for figure in driver.live_figures(page).all():
-            view = figure.locator(".l3-view")
-            for handle in figure.get_by_role("slider").all()[:1]:
-                before = view.get_attribute("data-sliders")
-                driver.nudge(handle)
-                expect(view).not_to_have_attribute("data-sliders", before, timeout=driver.PATIENCE)
-        players = driver.live_figures(page).filter(has=page.locator(".l3-play")).all()
-        assert players or path.name[:2] not in ("06", "18", "21")
-        for player in players[:1]:
-            before = player.locator(".l3-view").get_attribute("data-sliders")
-            player.locator(".l3-play").first.click()
-            expect(player.locator(".l3-view")).not_to_have_attribute(
-                "data-sliders", before, timeout=driver.PATIENCE
-            )
-            player.get_by_role("button", name="Reset").first.click()
-        assert site_driver.run_python(page, TRY_EVERY_CONTROL) == ""
-        for solution, check in solutions(path):
-            assert site_driver.run_python(page, solution + check).startswith("✓ Correct")
+def test_its_figures_and_exercises_work(one_window, path):
+    page = one_window
+    page.evaluate(SHOW_ANOTHER, path.name)
+    assert site_driver.run_python(page, FORGET_THE_LAST_LESSON) == ""
+    driver.run_all(page)
+    title = read_notebook(path).cells[0].source.splitlines()[0].removeprefix("# ")
+    expect(page.locator(".jp-Notebook h1")).to_contain_text([title])
+    assert page.locator(FAULTS).all_text_contents() == []
+    figures = driver.live_figures(page).all()
+    assert figures
+    for figure in figures:
+        driver.nudge_first_slider(figure)
+    players = driver.live_figures(page).filter(has=page.locator(".l3-play")).all()
+    assert players or path.name[:2] not in ("06", "18", "21")
+    for player in players[:1]:
+        before = player.locator(".l3-view").get_attribute("data-sliders")
+        player.locator(".l3-play").first.click()
+        expect(player.locator(".l3-view")).not_to_have_attribute(
+            "data-sliders", before, timeout=driver.PATIENCE
+        )
+        player.get_by_role("button", name="Reset").first.click()
+    assert site_driver.run_python(page, TRY_EVERY_CONTROL) == ""
+    for solution, check in solutions(path):
+        assert site_driver.run_python(page, solution + check).startswith("✓ Correct")
 
 
 def test_a_drag_and_a_click_move_the_controls(open_lesson):
@@ -122,7 +146,8 @@ def test_the_cells_are_the_courses_own_and_few_need_it_installed(site):
         assert [it.source for it in theirs] == [it.source for it in ours]
         first = next(it for it in ours if it.cell_type == "code")
         apart = [it for it in ours if "installed-only" in tags(it)]
-        assert len(apart) <= 1 and not [it for it in apart if it is first or "exercise" in tags(it)]
+        assert len([it for it in apart if "import matplotlib" not in it.source]) <= 1
+        assert not [it for it in apart if it is first or "exercise" in tags(it)]
 
 
 def test_no_line_of_a_solution_is_in_it_that_a_lesson_or_the_engine_does_not_show(site):

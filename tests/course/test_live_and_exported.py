@@ -1,12 +1,12 @@
 """Every lesson in a real browser: live in JupyterLab, and exported with the network cut."""
 
 import shutil
-import subprocess
-import sys
 
 import jupyterlab_driver as driver
 import pytest
 from course_files import LESSONS
+from export_kit import lib3d
+from notebook_cells import write_notebook
 from playwright.sync_api import expect
 
 pytestmark = [pytest.mark.course, pytest.mark.parametrize("path", LESSONS)]
@@ -15,9 +15,18 @@ LARGEST_PAGE = 8_000_000  # bytes
 TALLEST_FIGURE = 620  # what a 1366×768 window has left under JupyterLab's bars
 
 
-def test_it_runs_live_and_each_figure_fits_the_window(path, browser, lab, lab_folder):
+@pytest.fixture(scope="module")
+def page(browser, lab, lab_folder):
+    """One window, since loading JupyterLab takes longer than a lesson does."""
+    write_notebook(lab_folder / "blank.ipynb", [""])
+    page = lab.open(browser, "blank.ipynb")
+    yield page
+    driver.close(page)
+
+
+def test_it_runs_live_and_each_figure_fits_the_window(path, page, lab_folder):
     shutil.copy(path, lab_folder)
-    page = lab.open(browser, path.name)
+    driver.turn_to(page, path.name)
     driver.run_all(page)
     expect(page.locator(".l3-error, [data-mime-type$='stderr']")).to_have_count(0)
     figures = driver.live_figures(page).all()
@@ -25,16 +34,12 @@ def test_it_runs_live_and_each_figure_fits_the_window(path, browser, lab, lab_fo
     for figure in figures:
         view = figure.locator(".l3-view")
         assert figure.bounding_box()["height"] <= TALLEST_FIGURE, view.inner_text()
-        for handle in figure.get_by_role("slider").all()[:1]:
-            before = view.get_attribute("data-sliders")
-            driver.nudge(handle)
-            expect(view).not_to_have_attribute("data-sliders", before, timeout=driver.PATIENCE)
-    driver.close(page)
+        driver.nudge_first_slider(figure)
 
 
 def test_its_export_works_offline(path, browser, tmp_path):
-    command = [sys.executable, "-c", "from lib3d.cli import app; app()", "export", path]
-    subprocess.run([*command, "-o", tmp_path], check=True)
+    result = lib3d("export", path, "-o", tmp_path)
+    assert result.exit_code == 0, result.output
     exported = tmp_path / f"{path.stem}.html"
     assert exported.stat().st_size <= LARGEST_PAGE
 
