@@ -22,7 +22,11 @@ from check_wheels import PYTHONS
 ROOT = Path(__file__).resolve().parent.parent
 NOTEBOOKS = sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb"))
 PATIENCE = 180  # seconds
-QUICK_TESTS = ["-m", "quick"]
+TESTED = ["compiling", "geometry", "raster", "visibility", "effects", "files", "teaching"]
+TESTED += ["test_bad_input.py", "test_odd_input.py"]
+# OpenGL's library may have no build for so new a Python, and a browser brings a Python of its own.
+LEFT_OUT = ["opengl", "jupyterlab", "pyodide", "translator", "both_ways"]
+LEFT_OUT += ["animation"]  # It needs the video extra.
 TEST_TOOLS = ["hypothesis", "pytest", "pytest-xdist", "trimesh"]
 
 
@@ -69,8 +73,8 @@ def try_pdf(command: Path, home: Path, variables: dict[str, str], has_extra: boo
 def try_tests(command: Path, variables: dict[str, str]) -> None:
     python = command.with_name("python")
     subprocess.run([python, "-m", "pip", "install", "-q", *TEST_TOOLS], check=True)
-    # OpenGL's library may have no build for so new a Python.
-    tests = [python, "-m", "pytest", "-q", "--ignore-glob=*opengl*", *QUICK_TESTS]
+    tests = [python, "-m", "pytest", "-q", *(f"tests/{name}" for name in TESTED)]
+    tests += [f"--ignore-glob=*{name}*" for name in LEFT_OUT]
     subprocess.run(tests, cwd=ROOT, env=variables, check=True)
 
 

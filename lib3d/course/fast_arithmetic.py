@@ -23,7 +23,7 @@ from lib3d.raster.triangles import Point, edge_x
 from lib3d.teaching import Drawing, Exercise, Panel, Pick, chart, pixel_grid
 
 SUN = (-2, 2, -3)
-LAMP = (1.3, 0.5, -1.5)
+LAMP = (1.1, 0.7, -2.0)
 SIZE = (400, 300)
 ONE = 1 << 16
 
@@ -207,8 +207,8 @@ def tangent_panels(n: float, root: int, estimate: Callable[[float], float]) -> l
 @cache
 def _lamplit_scene() -> tuple[Frame, np.ndarray, np.ndarray]:
     """The unlit carousel on its ground, with each pixel's normal and its arrow to the lamp."""
-    ground = lathe([(2.6, -0.8), (0, -0.8)], 48, mix(WHITE, ORANGE, 0.3))
-    scene, camera = ground + carousel, Camera(640, 640, 8, (0.2, -0.35, 0), pitch=-22)
+    ground = lathe([(2.3, -0.8), (0, -0.8)], 48, mix(WHITE, ORANGE, 0.3))
+    scene, camera = ground + carousel, Camera(720, 720, 8, (0, -0.4, 0), pitch=-22)
     frame = render(scene, camera, (440, 300))
     points = interpolate(scene, camera, frame.faces, scene.vertices[scene.faces])
     return (
@@ -229,7 +229,7 @@ def in_lamplight(brightness: np.ndarray) -> list[Any]:
     frame, normal, to_lamp = _lamplit_scene()
     exact = (normal * to_lamp).sum(axis=0) / np.linalg.norm(to_lamp, axis=0)
     shares = (
-        np.where(frame.faces < 0, 1, 0.2 + 0.8 * it.clip(0)) for it in (brightness / ONE, exact)
+        np.where(frame.faces < 0, 1, 0.3 + 0.7 * it.clip(0)) for it in (brightness / ONE, exact)
     )
     ours, true = ((frame.pixels * it[..., None]).clip(0, 255).round() for it in shares)
     return [

@@ -25,4 +25,6 @@ def plot_style() -> dict[str, Any]:
         "figure.dpi": 100,
         "figure.figsize": (7.6, 3.2),
         "figure.constrained_layout.use": True,
+        "figure.constrained_layout.w_pad": 0.1,
+        "figure.constrained_layout.h_pad": 0.1,
     }

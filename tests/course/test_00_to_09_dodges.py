@@ -1,15 +1,18 @@
 """The exercises of lessons 00 to 09 refuse answers that skip the task, and take honest ones."""
 
 import inspect
+import re
 
 import pytest
-from course_files import PATHS, notebook_functions
+from course_files import PATHS, notebook_functions, tags
 from notebook_cells import exercise_of
 
+from lib3d.export.notebooks import read_notebook
 from lib3d.teaching.judging import judge
 from lib3d.teaching.shortcuts import SIGNATURE
 
 EVERY = ["00.1", *(f"{lesson:02}.{number}" for lesson in range(1, 10) for number in (1, 2, 3))]
+EVERY += [f"{lesson:02}.4" for lesson in range(1, 7)]
 
 
 def verdict_on(name, *lines):
@@ -32,6 +35,28 @@ def test_a_constant_an_input_or_the_reference_never_passes(name):
 DODGES = [
     ("00.1", "return np.ravel_multi_index((y, x), (999, width))"),
     ("01.1", "return lesson._sx_for(fov, width)"),
+    (
+        "01.4",
+        "ahead = [it for it in stars if it[2] > eye[2]]",
+        "seen = [perspective(*np.subtract(it, eye), lens, lens, 0) for it in ahead]",
+        "pixels = [(math.floor(160 + vx), math.floor(100 - vy)) for vx, vy in seen]",
+        "return [(x, y) for x, y in pixels if 0 <= x < 320 and 0 <= y < 200]",
+    ),
+    (
+        "02.4",
+        "counts = np.zeros((height, width), int)",
+        "for y, left, right in (span for it in triangles for span in spans_of(it)):",
+        "    if 0 <= y < height: counts[y, max(left, 0) : max(right, 0)] += 1",
+        "return counts",
+    ),
+    (
+        "05.4",
+        "flats = [from_lamp(np.array(it), np.array(lamp))[:, ::2] for it in triangles]",
+        "spans = [span for it in flats for span in triangle_spans(it, floor.shape[::-1])]",
+        "for place in {(y, x) for y, left, right in spans for x in range(left, right)}:",
+        "    floor[place] /= 2",
+        "return floor",
+    ),
     ("01.2", "vx, vy = perspective(x, y, z, sx, sy, sz); return 160 + vx, 100 - vy"),
     ("01.2", "return (160, 100) + project((x, y, z), sx, sy, sz) * (1, -1)"),
     ("01.2", "return Camera(sx, sy, sz).to_screen((x, y, z))[:2]"),
@@ -139,6 +164,12 @@ def test_the_solution_passes_and_each_forbidden_function_is_in_the_notebook(name
         called = written.split("(")[0]
         function = getattr(notebook_functions(PATHS[int(name[:2])].stem), called)
         assert written == f"{called}({', '.join(inspect.signature(function).parameters)})"
+
+
+@pytest.mark.parametrize("path", PATHS[1:7], ids=lambda path: path.stem)
+def test_each_core_lesson_ends_with_an_empty_function(path):
+    *_, last = (it.source for it in read_notebook(path).cells if "exercise" in tags(it))
+    assert re.fullmatch(r"def \w+\(.*\):\n    \.\.\.\s+check\(.*\)", last)
 
 
 def test_an_answer_that_divides_by_a_level_rays_fall_is_caught():

@@ -292,6 +292,79 @@ def project_a_point_with_the_camera(random):
         yield (x, y, 1 / depth, lens), (*((x + 0.5, y + 0.5) - center) / (corner - center), depth)
 
 
+@oracle("01.4")
+def put_a_star_on_the_ray_of_a_pixel(random):
+    for column, row, depth in grid([-1, 0, 160, 319, 320], [-1, 0, 199, 200], [-8, 0, 8, 700]):
+        eye, (across, down) = random.uniform(-50, 50, 3), random.uniform(0.01, 0.99, 2)
+        ray = (column + across - 160) / 99, (100 - row - down) / 99, 1
+        is_seen = depth > 0 and column in range(320) and row in range(200)
+        yield ([eye + np.multiply(ray, depth)], eye, 99), [(column, row)] * is_seen
+
+
+def holds_center(corners, x, y):
+    """The top-left rule, as a test of the centre moved a hair right, and far less down."""
+    spot = x + HALF + Fraction(1, 10**20), y + HALF + Fraction(1, 10**40)
+    ends = exact(corners) - spot
+    turns = [a[0] * b[1] - a[1] * b[0] for a, b in zip(ends, np.roll(ends, 1, 0), strict=True)]
+    return min(turns) > 0 or max(turns) < 0
+
+
+@oracle("02.4")
+def count_the_triangles_round_each_center(random):
+    for spots in itertools.islice(points(random, 6), 0, None, 4):
+        pair = [spots[:3], spots[3:]]
+        counts = [[sum(holds_center(it, x, y) for it in pair) for x in range(5)] for y in range(4)]
+        yield (pair, 5, 4), counts
+
+
+@oracle("03.4")
+def give_each_pixel_to_its_nearest_span(random):
+    for _ in range(60):
+        ends = [sorted(random.choice(33, 2, replace=False).tolist()) for _ in range(5)]
+        spans = [(*ends[depth], depth, 9 - depth) for depth in random.permutation(5).tolist()]
+        owners = [min((it[2] for it in spans if it[0] <= x < it[1]), default=-1) for x in range(32)]
+        news = [
+            (byte, packed([owner == depth for owner in owners[8 * byte :][:8]]), 9 - depth)
+            for depth, byte in grid(range(5), range(4))
+        ]
+        yield (spans,), [write for write in news if write[1]]
+
+
+@oracle("04.4")
+def sort_slabs_by_their_distance(random):
+    for eye in [-1, 0.5, 2.5, 4.5, 6.5, 8.5, 20] * 3:
+        # The planes come from left to right, so all that is left of the eye is settled first.
+        parts = {f"at {x}": [(x, -1), (x + 1, 1)] for x in random.permutation([0, 2, 4, 6, 8])}
+        planes = [((random.choice([-2, 3]), 0), (x, 5)) for x in (1.5, 3.5, 5.5, 7.5)]
+        left = [f"at {x}" for x in (0, 2, 4, 6) if x + 1.5 < eye]
+        right = [f"at {x}" for x in (8, 6, 4, 2, 0) if f"at {x}" not in left]
+        yield (parts, planes, (eye, 3)), left + right
+
+
+@oracle("05.4")
+def send_a_ray_from_each_pixel_to_the_lamp(random):
+    for _ in range(20):
+        triangles, lamp = random.uniform(0.5, 5, (2, 3, 3)), random.uniform((0, 7, 0), (6, 9, 5))
+        floor = random.uniform(50, 200, (5, 6))
+        expected = floor.copy()
+        for row, column in np.ndindex(floor.shape):
+            spot = np.array([column + 0.5, 0, row + 0.5])
+            if any((np.linalg.solve((it - lamp).T, spot - lamp) > 0).all() for it in triangles):
+                expected[row, column] /= 2
+        yield (floor, triangles.tolist(), lamp.tolist()), expected
+
+
+@oracle("06.4")
+def let_each_frequency_swing_by_itself(random):
+    for shape, steps in grid([(1, 4), (3, 5), (6, 4)], range(6)):
+        heights = random.uniform(-99, 99, shape)
+        pull = np.add.outer(*(np.cos(2 * np.pi * np.fft.fftfreq(side)) for side in shape))
+        now = before = np.fft.fft2(heights)
+        for _ in range(steps):
+            now, before = (pull * now - before) * 15 / 16, now
+        yield (heights, steps), np.fft.ifft2(now).real
+
+
 def both_answers(name):
     task = exercise_of(name)
     return task.exercise.reference, task.solution

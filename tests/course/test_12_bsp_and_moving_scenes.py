@@ -78,8 +78,13 @@ def test_the_beams_need_a_search_then_one_try_twice_then_every_direction():
     assert counts[0] > 24 and counts[1:] == [1, 1, 1 + 24 + 36 * 36]
 
 
-def test_the_lessons_arrows_are_the_packages(plans, monkeypatch):
-    monkeypatch.setattr(cells.find_direction, "__defaults__", ((),))
+def test_the_tree_cuts_the_mobiles_into_more_triangles():
+    for count in 1, 9:
+        mesh = lesson.mobiles(count)
+        assert len(BspTree(mesh).sources) > len(mesh.faces) == count * len(lesson.mobiles(1).faces)
+
+
+def test_the_lessons_arrows_are_the_packages(plans):
     for tick in 13, 44:
         parts, arrows = lesson.mobile(tick), plans[tick].arrows
         assert [cells.arrow(parts, *sorted(pair), CAMERA.eye) for pair in arrows] == arrows

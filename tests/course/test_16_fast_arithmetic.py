@@ -55,7 +55,8 @@ def test_the_lesson_and_the_package_agree():
         assert cells.multiply(a, b, 16) == arithmetic.fixed_multiply(a, b)
         assert cells.divide(a, b, 16) == arithmetic.fixed_divide(a, b)
     for n in np.arange(1, 50, 0.25):
-        assert cells.newton(n, 2) == arithmetic.square_root(n, 2)
+        twice = cells.tangent(n, cells.tangent(n, cells.nearest_root(n)))
+        assert twice == arithmetic.square_root(n, 2)
     table = cells.sine_table(256, 4)
     assert np.array_equal(table, arithmetic.sine_table(256, 4))
     spun = cells.spin(lesson.carousel.vertices, 16 - 256, table, 4)
@@ -75,11 +76,21 @@ def test_the_edge_falls_behind_with_two_bits_and_not_with_eight():
 
 
 def test_eight_bits_spoil_about_one_row_in_ten_and_drift_keeps_its_limit():
-    assert 9 < float(cells.drift(8)[2].rstrip("%")) < 11
+    assert 9 < cells.drift(8, 200) < 11
+    assert cells.drift(4, 20) > cells.drift(8, 200) > cells.drift(5, 20)  # About three bits.
     ends = np.random.default_rng(16).uniform(0, 320, (100, 2)).tolist()
-    for bits, limit, _ in map(cells.drift, (4, 16)):
+    for bits in 4, 16:
         walks = [[cells.walk_edge((a, 0), (b, 200), f) for f in (bits, 40)] for a, b in ends]
-        assert abs(np.diff(walks, axis=1)).max() == math.ceil(limit)
+        assert abs(np.diff(walks, axis=1)).max() == math.ceil(200 / 2 ** (bits + 1))
+
+
+def test_two_of_newtons_steps_leave_nothing_to_see(monkeypatch):
+    guesses = np.array([cells.to_fixed(cells.nearest_root(n), 16) for n in range(100)])
+    monkeypatch.setitem(cells.newton.__globals__, "FIRST_GUESS", guesses)
+    assert abs(cells.newton(23 << 16, 1) / 65536 - 4.8) < 2**-15
+    readouts = (cells.lamplit(steps)[-1]["worst colour is out by"] for steps in range(3))
+    none, one, two = (int(text.split()[0]) for text in readouts)
+    assert none > 50 and 5 < one < 30 and two <= 2
 
 
 def test_the_race_times_loops_that_give_right_answers():

@@ -57,9 +57,9 @@ def test_our_tetrahedra_are_the_packages_for_all_256_patterns():
 
 
 def test_twice_the_cells_give_four_times_the_triangles_and_a_quarter_of_the_error():
-    _, triangles, loose, missing = zip(*map(ours.measure_sphere, (8, 16, 32)), strict=True)
+    _, cells, triangles, missing = zip(*map(ours.measure_sphere, (8, 16, 32)), strict=True)
     errors = [float(text.rstrip("%")) for text in missing]
-    assert loose == (0, 0, 0)
+    assert np.divide(cells[1:], cells[:-1]).tolist() == [8, 8]
     assert np.divide(triangles[1:], triangles[:-1]) == pytest.approx(4, abs=0.4)
     assert np.divide(errors[:-1], errors[1:]) == pytest.approx(4, abs=0.4)
 
