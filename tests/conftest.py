@@ -1,18 +1,24 @@
 """Settings and fixtures for every test."""
 
+import copy
 import os
+from dataclasses import replace
+from unittest import mock
 
 # Before Numba loads: a stray index should fail a test, not quietly corrupt memory.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
 
 import jupyterlab_driver
+import nbformat
 import pyodide_runner
 import pytest
 from playwright.sync_api import sync_playwright
 
+from lib3d.export import batch
 from lib3d.export.browser import launch_browser
 from lib3d.export.lite import runtime
 from lib3d.export.notebooks import LessonError
+from lib3d.export.preparing import Format
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -38,6 +44,20 @@ def packages(unavailable):
 @pytest.fixture(scope="session")
 def in_pyodide(packages, tmp_path_factory):
     return pyodide_runner.caller(packages, tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def shared_runs():
+    """The site and the book need the same run of each lesson. Inside this, it is made once."""
+    done, prepare = {}, batch.prepare
+
+    def prepare_once(notebook, folder, options, *others):
+        key = nbformat.writes(notebook), options.edition
+        if key not in done:
+            done[key] = prepare(notebook, folder, replace(options, format=Format.LITE), *others)
+        return copy.deepcopy(done[key])
+
+    return lambda: mock.patch.object(batch, "prepare", prepare_once)
 
 
 # Not for the whole session: Playwright's event loop would get in the way of other modules' own.

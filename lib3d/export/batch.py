@@ -28,7 +28,7 @@ from lib3d.export.notebooks import LessonError, read_notebook
 from lib3d.export.pages import Entry, Place, index_page, lesson_page, titled, with_notice
 from lib3d.export.preparing import Format, Options, prepare
 from lib3d.export.slides import slide_deck
-from lib3d.export.stamps import stamped_page, stamped_pdf
+from lib3d.export.stamps import stamped_page
 
 
 class Report(Protocol):
@@ -169,7 +169,7 @@ class Batch:
         if self.options.format != Format.HTML:  # Each slide and each sheet has it at its foot.
             chapter = replace(chapter, title=titled(chapter.title, edition))
         if self.options.format == Format.PDF:
-            return stamped_pdf(self.paper.lesson_pdf(self.browser, chapter, redirect), edition)
+            return self.paper.lesson_pdf(self.browser, chapter, redirect, edition)
         lay_out = slide_deck if self.options.format == Format.SLIDES else lesson_page
         return stamped_page(lay_out(chapter.relinked(redirect), self._place(source)), edition)
 
@@ -177,8 +177,8 @@ class Batch:
         edition = self.options.edition
         if self.options.format == Format.PDF:
             chapters = [with_notice(chapter, edition) for chapter in self.chapters.values()]
-            book = self.paper.book_pdf(self.browser, titled(self.title, edition), chapters)
-            self._write(self._free_name("book"), stamped_pdf(book, edition))
+            book = self.paper.book_pdf(self.browser, titled(self.title, edition), chapters, edition)
+            self._write(self._free_name("book"), book)
         else:
             index = index_page(self.title, self._entries(), edition)
             self._write(self._free_name("index"), stamped_page(index, edition))

@@ -16,9 +16,11 @@ from pypdf.generic import NameObject, TextStringObject
 
 from lib3d.export.browser import launch_browser
 from lib3d.export.chapter import Chapter
+from lib3d.export.editions import Edition
 from lib3d.export.links import Redirect, is_remote, split_address
 from lib3d.export.notebooks import LessonError
 from lib3d.export.pages import render
+from lib3d.export.stamps import PDF_STAMP
 
 TEXT_WIDTH = 642  # pixels in the 170 mm that paper.css leaves between the margins
 # The browser would make a relative link absolute, so it goes through under a scheme of our own.
@@ -33,7 +35,7 @@ def open_printer() -> Iterator[Browser]:
         yield launch_browser(playwright)
 
 
-def lesson_pdf(browser: Browser, chapter: Chapter, redirect: Redirect) -> bytes:
+def lesson_pdf(browser: Browser, chapter: Chapter, redirect: Redirect, edition: Edition) -> bytes:
     """One lesson, with links to the files beside it."""
 
     def mark(address: str) -> str | None:
@@ -41,10 +43,10 @@ def lesson_pdf(browser: Browser, chapter: Chapter, redirect: Redirect) -> bytes:
         return BESIDE + found if found and not is_remote(found) and found[0] != "#" else found
 
     html = render("paper", title=chapter.title, chapters=[chapter.relinked(mark)])
-    return _finished(_print(browser, html), [chapter])
+    return _finished(_print(browser, html), [chapter], edition)
 
 
-def book_pdf(browser: Browser, title: str, chapters: list[Chapter]) -> bytes:
+def book_pdf(browser: Browser, title: str, chapters: list[Chapter], edition: Edition) -> bytes:
     """Every lesson in one book, with a cover and a table of contents."""
     bound = [_bound(number, chapters) for number in range(len(chapters))]
     # The first printing finds each heading's page, and the second puts those in the contents.
@@ -54,7 +56,7 @@ def book_pdf(browser: Browser, title: str, chapters: list[Chapter]) -> bytes:
         for name, destination in draft.named_destinations.items()
     }
     html = render("paper", title=title, chapters=bound, is_book=True, pages=pages)
-    return _finished(_print(browser, html), chapters)
+    return _finished(_print(browser, html), chapters, edition)
 
 
 def _bound(number: int, chapters: list[Chapter]) -> Chapter:
@@ -96,9 +98,10 @@ def _print(browser: Browser, html: str) -> io.BytesIO:
         raise LessonError(f"the browser could not print it: {error.message}") from None
 
 
-def _finished(printed: io.BytesIO, chapters: list[Chapter]) -> bytes:
-    """The PDF with its bookmarks spelt out, and its links to other files made relative again."""
+def _finished(printed: io.BytesIO, chapters: list[Chapter], edition: Edition) -> bytes:
+    """The PDF with its edition, its bookmarks spelt out, and its links made relative again."""
     document, file = PdfWriter(printed, incremental=True), io.BytesIO()
+    document.add_metadata({PDF_STAMP: edition.value})
     # The browser drops a heading's formulas, and the space wherever it starts a new line.
     headings = {
         _letters(BeautifulSoup(block.html, "html.parser").get_text()): block.text

@@ -1,6 +1,5 @@
 """Each exported file says which edition it is, so that it is known wherever it is copied."""
 
-import io
 import logging
 import re
 from dataclasses import dataclass, replace
@@ -43,16 +42,6 @@ class Finding:
 def stamped_page(html: str, edition: Edition) -> str:
     """A page, a deck or an index, with its edition in its head."""
     return html.replace("<title>", f"{PAGE_STAMP.format(edition)}\n<title>", 1)
-
-
-def stamped_pdf(pdf: bytes, edition: Edition) -> bytes:
-    """A PDF, with its edition among its properties."""
-    from pypdf import PdfWriter  # Late, for it is an extra.
-
-    document, file = PdfWriter(io.BytesIO(pdf), incremental=True), io.BytesIO()
-    document.add_metadata({PDF_STAMP: edition.value})
-    document.write(file)
-    return file.getvalue()
 
 
 def stamp_notebook(notebook: NotebookNode, edition: Edition) -> None:

@@ -135,12 +135,12 @@ def test_a_fault_costs_its_own_mark_and_is_explained(marked, student):
 
 @pytest.mark.parametrize("student", ["right", "improvises", "untidy"])
 def test_right_answers_are_found_and_get_full_marks(marked, student):
-    assert marked.rows[student] == dict.fromkeys([*SOLUTIONS][1:7], "1") | {"total": "6"}
+    assert marked.rows[student] == dict.fromkeys([*SOLUTIONS][1:9], "1") | {"total": "8"}
 
 
 def test_a_notebook_that_is_absent_costs_its_own_marks(marked):
     totals = [marked.rows[it]["total"] for it in ("corrupt", "old", "idle", "borrower")]
-    assert totals == ["3", "3", "0", "0"]
+    assert totals == ["4", "3", "0", "0"]
     assert "JSON is broken" in feedback(marked.home, "corrupt", "01-sx_for").text
     assert "not handed in" in feedback(marked.home, "old", CLIP).text
     assert "Not attempted" in feedback(marked.home, "idle", WALK).text

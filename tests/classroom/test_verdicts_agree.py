@@ -2,11 +2,9 @@
 
 import json
 
-import nbformat
 import pytest
 from class_kit import handed_out, solve
-from course_files import PATHS, tags
-from notebook_cells import exercise_of
+from notebook_cells import LABELS, exercise_of
 
 from lib3d.classroom.course import Course
 from lib3d.classroom.marking.marker import mark_answer
@@ -14,12 +12,6 @@ from lib3d.classroom.marking.sandbox import open_sandbox, pack
 from lib3d.classroom.marking.submissions import read_submission
 from lib3d.classroom.marking.whole_class import Marking
 from lib3d.teaching.judging import try_out, verdict_on
-
-LABELS = [
-    f"{path.name[:2]}.{n + 1}"
-    for path in PATHS
-    for n in range(sum("exercise" in tags(cell) for cell in nbformat.read(path, 4).cells))
-]
 
 
 def natively(function, exercise, *seeds):

@@ -1,36 +1,7 @@
 """The exercises of lessons 00 to 09 refuse answers that skip the task, and take honest ones."""
 
-import inspect
-import re
-
 import pytest
-from course_files import PATHS, notebook_functions, tags
-from notebook_cells import exercise_of
-
-from lib3d.export.notebooks import read_notebook
-from lib3d.teaching.judging import judge
-from lib3d.teaching.shortcuts import SIGNATURE
-
-EVERY = ["00.1", *(f"{lesson:02}.{number}" for lesson in range(1, 10) for number in (1, 2, 3))]
-EVERY += [f"{lesson:02}.4" for lesson in range(1, 7)]
-
-
-def verdict_on(name, *lines):
-    task = exercise_of(name)
-    return judge(task.answer(*lines), task.exercise)
-
-
-@pytest.mark.parametrize("name", EVERY)
-def test_a_constant_an_input_or_the_reference_never_passes(name):
-    task = exercise_of(name)
-    arguments = inspect.signature(task.solution).parameters
-    first = task.exercise.reference(*task.exercise.inputs()[0])
-    assert judge(lambda *_: first, task.exercise).status != "passed"
-    for argument in arguments:
-        assert judge(task.answer(f"return {argument}"), task.exercise).status != "passed"
-    verdict = judge(lambda *given: task.exercise.reference(*given), task.exercise)
-    assert (verdict.status, "your own code" in verdict.hint) == ("failed", True)
-
+from notebook_cells import verdict_on
 
 DODGES = [
     ("00.1", "return np.ravel_multi_index((y, x), (999, width))"),
@@ -153,23 +124,6 @@ HONEST = [
 def test_an_honest_answer_unlike_the_solution_passes(answer):
     verdict = verdict_on(*answer)
     assert verdict.status == "passed", verdict
-
-
-@pytest.mark.parametrize("name", EVERY)
-def test_the_solution_passes_and_each_forbidden_function_is_in_the_notebook(name):
-    task = exercise_of(name)
-    assert judge(task.solution, task.exercise).status == "passed"
-    things = [thing for things in task.exercise.forbids.values() for thing in things]
-    for written in (it for it in things if isinstance(it, str) and SIGNATURE.fullmatch(it)):
-        called = written.split("(")[0]
-        function = getattr(notebook_functions(PATHS[int(name[:2])].stem), called)
-        assert written == f"{called}({', '.join(inspect.signature(function).parameters)})"
-
-
-@pytest.mark.parametrize("path", PATHS[1:7], ids=lambda path: path.stem)
-def test_each_core_lesson_ends_with_an_empty_function(path):
-    *_, last = (it.source for it in read_notebook(path).cells if "exercise" in tags(it))
-    assert re.fullmatch(r"def \w+\(.*\):\n    \.\.\.\s+check\(.*\)", last)
 
 
 def test_an_answer_that_divides_by_a_level_rays_fall_is_caught():

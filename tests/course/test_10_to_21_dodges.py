@@ -1,44 +1,7 @@
 """Lessons 10 to 19 and 21: exercises refuse answers that skip the task, and take honest ones."""
 
-import functools
-import inspect
-
-import notebook_cells
 import pytest
-
-from lib3d.teaching.judging import judge
-from lib3d.teaching.shortcuts import SIGNATURE
-
-EVERY = [f"{lesson}.{number}" for lesson in [*range(10, 20), 21] for number in (1, 2, 3)]
-exercise_of = functools.cache(notebook_cells.exercise_of)
-
-
-def verdict_on(name, *lines):
-    task = exercise_of(name)
-    return judge(task.answer(*lines), task.exercise)
-
-
-@pytest.mark.parametrize("name", EVERY)
-def test_a_constant_an_input_or_the_reference_never_passes(name):
-    task = exercise_of(name)
-    first = task.exercise.reference(*task.exercise.inputs()[0])
-    assert judge(lambda *_: first, task.exercise).status != "passed"
-    for argument in inspect.signature(task.solution).parameters:
-        assert verdict_on(name, f"return {argument}").status != "passed"
-    verdict = judge(lambda *given: task.exercise.reference(*given), task.exercise)
-    assert (verdict.status, "your own code" in verdict.hint) == ("failed", True)
-
-
-@pytest.mark.parametrize("name", EVERY)
-def test_the_solution_passes_and_each_forbidden_function_is_in_the_notebook(name):
-    task = exercise_of(name)
-    assert judge(task.solution, task.exercise).status == "passed"
-    things = [thing for things in task.exercise.forbids.values() for thing in things]
-    for written in (it for it in things if isinstance(it, str) and SIGNATURE.fullmatch(it)):
-        called = written.split("(")[0]
-        function = task.solution.__globals__[called]
-        assert written == f"{called}({', '.join(inspect.signature(function).parameters)})"
-
+from notebook_cells import verdict_on
 
 SAMPLING = "from lib3d.raster import sampling"
 DODGES = [

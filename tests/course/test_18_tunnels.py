@@ -56,6 +56,13 @@ def test_blocks_of_8_save_98_percent_and_err_round_the_far_end():
     assert error[distant].mean() > 5 * error[~distant].mean()
 
 
+@pytest.mark.parametrize("frame", range(0, 111, 10))
+def test_in_every_frame_the_error_shoots_up_after_8_and_stays_on_the_chart(frame, monkeypatch):
+    monkeypatch.setitem(ours.error_of.__globals__, "pipe", Tunnel(lesson.two_tone, around=1))
+    errors = [ours.saving_and_error(block, lesson.flight(frame))[1] for block in (8, 16, 32)]
+    assert 2 * errors[0] < errors[1] < errors[2] < 10
+
+
 def test_the_seam_bug_puts_red_on_the_blue_wall():
     pipe, camera = Tunnel(lesson.two_tone, around=1), lesson.flight(9)
     true = pipe.draw(camera).astype(int)

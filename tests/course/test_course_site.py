@@ -41,9 +41,10 @@ for _, figures in live._shown.values():
 
 
 @pytest.fixture(scope="module")
-def site(packages, tmp_path_factory):
+def site(packages, shared_runs, tmp_path_factory):
     folder = tmp_path_factory.mktemp("www") / "course"
-    result = lib3d("export", NOTEBOOKS, "--to", "lite", "-o", folder)
+    with shared_runs():
+        result = lib3d("export", NOTEBOOKS, "--to", "lite", "-o", folder)
     assert result.exit_code == 0 and "warning" not in result.stderr, result.output
     return folder
 

@@ -9,6 +9,13 @@ from types import SimpleNamespace
 import nbformat
 from course_files import PATHS, notebook_functions, tags
 
+from lib3d.teaching.judging import judge
+
+LABELS = [
+    f"{path.name[:2]}.{n + 1}"
+    for path in PATHS
+    for n in range(sum("exercise" in tags(cell) for cell in nbformat.read(path, 4).cells))
+]
 _numbers = itertools.count()
 
 
@@ -55,3 +62,9 @@ def exercise_of(label):
         solution=run_cell(re.search(r"```python\n(.*?)```", fold, re.DOTALL)[1], notebook)[name],
         answer=lambda *lines: run_cell("\n    ".join([head, *lines]), notebook)[name],
     )
+
+
+def verdict_on(label, *lines):
+    """How an exercise judges a function with these lines for its body."""
+    task = exercise_of(label)
+    return judge(task.answer(*lines), task.exercise)

@@ -12,8 +12,10 @@ from lib3d.export.notebooks import read_notebook
 
 
 @pytest.mark.course
-def test_the_course_prints_with_no_warning_no_solution_and_clear_margins(tmp_path):
-    result = export(*PATHS, "--to", "pdf", "--edition", "student", "-o", tmp_path)
+@pytest.mark.xdist_group("course_site")
+def test_the_course_prints_with_no_warning_no_solution_and_clear_margins(shared_runs, tmp_path):
+    with shared_runs():
+        result = export(*PATHS, "--to", "pdf", "--edition", "student", "-o", tmp_path)
     assert "warning" not in result.stderr
     book = tmp_path / "book.pdf"
     text = subprocess.check_output(["pdftotext", book, "-"], encoding="utf-8")
