@@ -293,14 +293,16 @@ def _video_writes(
     keep: Callable[[int, int], int] = operator.or_,
     skips: bool = True,
     spare: int = 7,
+    whole: bool = False,
 ) -> list[tuple[int, int, int]]:
     """`order` is 1 for near to far. `keep` makes a byte's next mask from its mask and new bits."""
     mask, writes = [0] * 5, []
     for left, right, _, color in sorted(spans, key=lambda span: order * span[2]):
         for byte in range(left // 8, (right + spare) // 8):
-            new = cover_bits(byte, left, right) & ~mask[byte]
+            cover = cover_bits(byte, left, right)
+            new = cover & ~mask[byte]
             if new or not skips:
-                writes.append((byte, new, color))
+                writes.append((byte, cover if whole else new, color))
                 mask[byte] = keep(mask[byte], new)
     return writes
 
@@ -336,6 +338,12 @@ writes_exercise = Exercise(
     draw=_writes_in_rows,
     mistakes={
         "The spans come in any order. Sort them by depth first.": partial(_video_writes, order=0),
+        "sorted alone goes by each span's first number. Give it a key that picks the depth.": (
+            lambda spans: _video_writes(sorted(spans), order=0)
+        ),
+        "That writes all that the span covers in the byte. Write only the bits that are new.": (
+            partial(_video_writes, whole=True)
+        ),
         "That starts with the farthest. The reverse painter starts with the least depth.": (
             partial(_video_writes, order=-1)
         ),

@@ -247,8 +247,9 @@ def _starfield(
 ) -> list[tuple[int, int]]:
     arrows = [(x - eye[0], y - eye[1], z - eye[2]) for x, y, z in stars]
     seen = [(x, up * y, depth) for x, y, depth in arrows if depth > 0 or (behind and depth)]
+    low = -margin if margin > 1 else 0
     pixels = [tuple(map(whole, _to_pixel(*arrow, lens, lens, 0))) for arrow in seen]
-    return [(x, y) for x, y in pixels if 0 <= x < 320 + margin and 0 <= y < 200 + margin]
+    return [(x, y) for x, y in pixels if low <= x < 320 + margin and low <= y < 200 + margin]
 
 
 def _random_sky(random: np.random.Generator) -> tuple[Any, ...]:
@@ -270,6 +271,9 @@ starfield_exercise = Exercise(
     cases=[
         ([(10, 20, 128)], (0, 0, 0), 256),
         ([(10, 20, 128)], (30, 10, -128), 256),
+        ([(300, 20, 128)], (0, 0, 0), 256),
+        ([(10, 20, -64)], (0, 0, -256), 256),
+        ([(10, 20, 64)], (0, 0, 256), 256),
         ([(3, -3, 512)], (0, 0, 0), 128),
         ([(10, 20, -128)], (0, 0, 0), 256),
         ([(10, 20, 64)], (0, 0, 64), 256),
@@ -296,6 +300,18 @@ starfield_exercise = Exercise(
         ),
         "Pixel 160 reaches from 160 up to 161, so round down, not to the nearest.": (
             partial(_starfield, whole=round)
+        ),
+        "A star can be in front of the eye and still off the screen. Leave it out.": (
+            partial(_starfield, margin=math.inf)
+        ),
+        "Leave out the stars that land off the screen, and round down with math.floor.": (
+            partial(_starfield, margin=math.inf, whole=int)
+        ),
+        "A star with a negative z can be in front of the eye. Test its depth from the eye.": (
+            lambda stars, eye, lens: _starfield([it for it in stars if it[2] > 0], eye, lens)
+        ),
+        "The depth is measured from the eye itself, so there is no SZ to add.": (
+            lambda stars, eye, lens: _starfield(stars, (*eye[:2], eye[2] - lens), lens)
         ),
         "The last column is 319, and the last row is 199.": partial(_starfield, margin=1),
     },

@@ -530,27 +530,28 @@ gate_exercise = Exercise(
 )
 
 
-def _far_to_near(
-    parts: dict[str, Any],
-    planes: Sequence[Any],
-    eye: Vector,
-    way: int = 1,
-    from_origin: bool = False,
-    by_corner: bool = False,
-    again: bool = True,
-) -> list[str]:
-    """The order of `parts`, with whichever faults are switched on."""
-    for plane in planes:
-        sides = {name: _sides(plane, it[:1] if by_corner else it) for name, it in parts.items()}
-        behind = {name: parts[name] for name in parts if sides[name].max() < 0}
-        in_front = {name: parts[name] for name in parts if sides[name].min() > 0}
-        if behind and in_front and len(behind) + len(in_front) == len(parts):
-            ahead = way * _sides((plane[0], (0, 0)) if from_origin else plane, eye) > 0
-            groups = (behind, in_front) if ahead else (in_front, behind)
-            faults = way, from_origin, by_corner
-            orders = (_far_to_near(it, planes, eye, *faults) if again else it for it in groups)
-            return [name for order in orders for name in order]
-    return list(parts)
+def _far_to_near(parts: dict[str, Any], planes: Any, eye: Vector, fault: str = "") -> Any:
+    """The order as a reader is likely to find it, with one `fault` or none."""
+    if len(parts) <= 1:
+        return list(parts)
+    for number, plane in enumerate(planes):
+        tested = {name: it[:1] if fault == "one corner" else it for name, it in parts.items()}
+        behind = {name: parts[name] for name in parts if _sides(plane, tested[name]).max() < 0}
+        in_front = {name: parts[name] for name in parts if _sides(plane, tested[name]).min() > 0}
+        is_clear = len(behind) + len(in_front) == len(parts) or fault == "loses"
+        if is_clear and behind and in_front:
+            ahead = _sides((plane[0], (0, 0)) if fault == "origin" else plane, eye) > 0
+            groups = (behind, in_front) if ahead != (fault == "reversed") else (in_front, behind)
+            rest = planes[number + 1 :] if fault == "forgets" else planes
+            far, near = (
+                [*it] if fault == "once" else _far_to_near(it, rest, eye, fault) for it in groups
+            )
+            return far + near
+    return None
+
+
+def _by_distance(parts: dict[str, Any], planes: Any, eye: Vector) -> list[str]:
+    return sorted(parts, key=lambda name: -math.dist(np.mean(parts[name], axis=0), eye))
 
 
 def _random_plan(random: np.random.Generator) -> tuple[Any, ...]:
@@ -579,10 +580,10 @@ def _numbered_plan(order: list[str], parts: dict[str, Any], planes: Any, eye: Ve
     for number, (normal, point) in enumerate(planes):
         along = np.array([-normal[1], normal[0]]) / math.hypot(*normal)
         view.line([point - 30 * along, point + 30 * along], GREY, 1, dashed=True)
-        view.text(point + (9 - number / 2) * along, f"plane {number}", GREY, size=11)
+        view.text(point + (8 - 5 * number) * along, f"plane {number}", GREY, size=11)
     for name, corners in parts.items():
         view.line(corners, SKY, 4)
-        view.text(np.mean(corners, axis=0), f"{name}: {order.index(name) + 1}")
+        view.text(np.mean(corners, axis=0), f"{name}: {order.index(name) + 1}", offset=(17, 9))
     view.dot(eye, ORANGE, 5)
     view.text(eye, "eye", ORANGE, (0, -13))
     return view
@@ -594,6 +595,7 @@ _UPRIGHT, _LEVEL = ((1, 0), (2, 0)), ((0, 1), (0, 3))
 order_exercise = Exercise(
     lambda parts, planes, eye: _far_to_near(parts, planes, eye),
     cases=[
+        ({"a": [(-8, -2), (8, 6)], "b": [(3, 2), (5, 3.5)]}, [((-1, 2), (0, 1.5))], (-8, -8)),
         *[({"a": _RODS["a"], "b": _RODS["b"]}, [_UPRIGHT], (x, -7)) for x in (7, 1, -7)],
         ({"a": _RODS["a"], "b": _RODS["b"]}, [_LEVEL, ((2, 1), (1, 0))], (-7, -7)),
         *[(_RODS, [_UPRIGHT, _LEVEL], eye) for eye in [(-8, -7), (8, -7), (-8, 8)]],
@@ -601,16 +603,20 @@ order_exercise = Exercise(
     random_case=_random_plan,
     draw=_numbered_plan,
     mistakes={
-        "That is near to far. The side without the eye goes first.": partial(_far_to_near, way=-1),
-        "The eye's side depends on the plane's point as well as its normal.": (
-            partial(_far_to_near, from_origin=True)
-        ),
-        "That uses a plane which cuts a part. Test every corner, and pass over such a plane.": (
-            partial(_far_to_near, by_corner=True)
-        ),
-        "The parts on one side can hide each other too. Order each side in the same way.": (
-            partial(_far_to_near, again=False)
-        ),
+        "Distance is not enough: a long part can be nearer and still behind.": _by_distance,
+        **{
+            hint: partial(_far_to_near, fault=fault)
+            for fault, hint in {
+                "reversed": "That is near to far. The side without the eye goes first.",
+                "origin": "The eye's side depends on the plane's point as well as its normal.",
+                "one corner": "That uses a plane which cuts a part. Test every corner.",
+                "loses": "A part that the plane cuts is on neither side, and has gone missing. "
+                "Pass over such a plane.",
+                "forgets": "A plane that was no good for all the parts may be the very one for "
+                "some of them. Give each side the whole list.",
+                "once": "The parts on one side can hide each other too. Order each side as well.",
+            }.items()
+        },
     },
 )
 

@@ -380,13 +380,14 @@ def _floor_in_shadow(
     lamp: Point,
     land: Callable[[Point, Point], Any] = lambda point, lamp: _along(point, lamp, 1, 0),
     most: int = 1,
+    size: Any = None,
 ) -> np.ndarray:
     """`land` finds a corner's shadow, and a pixel is darkened up to `most` times."""
     times = np.zeros(floor.shape, int)
     for corners in triangles:
         flat = [land(corner, lamp)[::2] for corner in corners]
-        for y, left, right in triangle_spans(flat, floor.shape[::-1]):
-            times[y, left:right] += 1
+        for y, left, right in triangle_spans(flat, size or floor.shape[::-1]):
+            times[y : y + 1, left:right] += 1
     return floor / 2 ** times.clip(0, most)
 
 
@@ -434,6 +435,12 @@ floor_exercise = Exercise(
                 _floor_in_shadow,
                 land=lambda point, lamp: np.multiply(point, lamp[1] / (lamp[1] - point[1])),
             )
+        ),
+        "triangle_spans wants (width, height), which is floor.shape the other way round.": (
+            lambda floor, faces, lamp: _floor_in_shadow(floor, faces, lamp, size=floor.shape)
+        ),
+        "Nothing was darkened. Give triangle_spans each corner as (x, z), with no y between.": (
+            lambda floor, triangles, lamp: floor
         ),
         "The floor's columns are x, and its rows are z.": partial(
             _floor_in_shadow, land=lambda point, lamp: _along(point, lamp, 1, 0)[::-1]

@@ -371,23 +371,26 @@ polygon_exercise = Exercise(
 )
 
 
-def _times_drawn(
-    triangles: Sequence[Corners],
-    width: int,
-    height: int,
-    shift: float = 0,
-    rise: float = 0,
-    wraps: bool = False,
-) -> np.ndarray:
-    """`shift` and `rise` move the point that each pixel is tested at, away from its centre."""
+def _times_drawn(triangles: Sequence[Corners], width: int, height: int, fault: str = "") -> Any:
+    """The fill as a reader is likely to write it, with one `fault` or none."""
     counts = np.zeros((height, width), int)
     for corners in triangles:
-        top, bottom = (_first_pixel(end(y for _, y in corners)) for end in (min, max))
-        for y in range(top if wraps else max(top, 0), min(bottom, height)):
-            ends = sorted(x - shift for x in _crossings(corners, y + 0.5 - rise))
-            for x in _between_pairs(ends):
-                if (wraps or x >= 0) and x < width:
-                    counts[y, x] += 1
+        top, middle, bottom = (
+            corners if fault == "unsorted" else sorted(corners, key=lambda c: c[1])
+        )
+        for y in range(_first_pixel(top[1]), min(_first_pixel(bottom[1]), height)):
+            at = y if fault == "row top" else y + 0.5
+            is_upper = {"short edge": y < middle[1], "level": at <= middle[1]}.get(fault)
+            is_upper = at < middle[1] if is_upper is None else is_upper
+            short = (top, middle) if is_upper else (middle, bottom)
+            ends = [edge_x(top, bottom, at), edge_x(*short, at)]
+            shift = {"ties": 1e-9, "round down": 1e-9 - 0.5}.get(fault, 0)
+            ends = ends if fault == "ends" else sorted(ends)
+            left, right = (_first_pixel(x + shift) for x in ends)
+            if fault != "left":
+                left, right = max(left, 0), max(right + (fault == "inclusive"), 0)
+            if y >= 0 or fault == "top":
+                counts[y, left:right] += 1
     return counts
 
 
@@ -425,18 +428,22 @@ overdraw_exercise = Exercise(
         "Where triangles overlap, the count goes above 1. Add to each pixel, and do not set it.": (
             lambda *given: _times_drawn(*given).clip(0, 1)
         ),
-        "Cross the edges at the height of the row's centres, y + 0.5.": (
-            partial(_times_drawn, rise=0.5)
-        ),
-        "A centre exactly on a left edge is inside, and one on a right edge is not.": (
-            partial(_times_drawn, shift=-1e-9)
-        ),
-        "A span starts at the first centre past the edge: ceil(edge − 0.5), as for rows.": (
-            partial(_times_drawn, shift=0.5 - 1e-9)
-        ),
-        "numpy reads −1 as the last row or column. Keep to the frame.": (
-            partial(_times_drawn, wraps=True)
-        ),
+        **{
+            hint: partial(_times_drawn, fault=fault)
+            for fault, hint in {
+                "unsorted": "The corners come in any order. Sort them by height first.",
+                "ends": "The long edge may be on either side. Sort the two ends of each span.",
+                "row top": "Cross the edges at the height of the row's centres, y + 0.5.",
+                "short edge": "Choose the short edge by the row's centres too: y + 0.5, not y.",
+                "level": "Centres level with the middle corner belong to the lower half. Otherwise "
+                "a level edge is asked for its x, and divides by zero.",
+                "ties": "A centre exactly on a left edge is inside, and on a right edge it is not.",
+                "round down": "A span starts at first_pixel of its edge, just as the rows do.",
+                "inclusive": "The right edge's first pixel is the first that is not drawn.",
+                "left": "numpy counts a negative column from the right. Keep both ends from 0 up.",
+                "top": "numpy reads row −1 as the bottom row. Leave out the rows above the frame.",
+            }.items()
+        },
     },
     forbids={
         "Sort the corners and find each row's span yourself. The small helpers are allowed.": [

@@ -317,15 +317,25 @@ def _endless_pond(
     start: float = 1,
     pull: float = 1 / 2,
     kept: float = 15 / 16,
-    remembers: bool = True,
+    memory: int = 0,
 ) -> np.ndarray:
     """Ripples from rest, with whichever faults are switched on."""
     now, before = heights, start * heights
     for _ in range(steps):
         edged = np.pad(now, 1, edge)
         around = edged[1:-1, :-2] + edged[1:-1, 2:] + edged[:-2, 1:-1] + edged[2:, 1:-1]
-        now, before = kept * (pull * around - before), now if remembers else before
+        following = kept * (pull * around - before)
+        now, before = following, (now, before, following)[memory]
     return now
+
+
+def _in_place(heights: np.ndarray, steps: int) -> np.ndarray:
+    height, width = heights.shape
+    for _, y, x in np.ndindex(steps, height, width):
+        around = heights[y, x - 1] + heights[y, (x + 1) % width]
+        around += heights[y - 1, x] + heights[(y + 1) % height, x]
+        heights[y, x] = (around / 2 - heights[y, x]) * 15 / 16
+    return heights
 
 
 def _one_hump(x: int, y: int) -> np.ndarray:
@@ -355,8 +365,12 @@ ripple_exercise = Exercise(
             partial(_endless_pond, kept=1)
         ),
         "The first step is right. After each one, the old now has to become before.": (
-            partial(_endless_pond, remembers=False)
+            partial(_endless_pond, memory=1)
         ),
+        "The first step is right. But before has to be the old now, so save that first.": (
+            partial(_endless_pond, memory=2)
+        ),
+        "Your two buffers are one array, so new heights are read as old ones. Copy it.": _in_place,
     },
 )
 

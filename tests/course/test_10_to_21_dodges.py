@@ -159,7 +159,7 @@ HONEST = [
     ("14.1", "return abs((u + 1) % 2 - 1)"),
     ("15.2", "return -count_shadows([wall for wall in walls if wall[0] < surface])"),
     ("16.1", "return ((a * b >> 15) + 1) // 2"),
-    ("16.2", "return whole_root(x**2 + y**2)"),
+    ("16.2", "from lib3d.geometry.arithmetic import whole_root", "return whole_root(x**2 + y**2)"),
     (
         "16.3",
         "entry, part = divmod(angle, 65536)",

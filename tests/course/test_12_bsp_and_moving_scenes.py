@@ -100,7 +100,7 @@ def test_tick_44_is_a_cycle_of_beams_and_tick_80_a_collision(plans):
 
 
 def test_painted_frames_are_exact_and_the_sort_never_is(plans):
-    assert sum(plan.method == "painter" for plan in plans) > lesson.FRAMES / 2
+    assert 0.3 < sum(plan.method == "zbuffer" for plan in plans) / lesson.FRAMES < 0.36
     for plan in plans:
         assert wrong_pixels(plan.mesh, CAMERA, plan.method, plan.order) == 0
         assert wrong_pixels(plan.mesh, CAMERA, "painter") > 0

@@ -157,7 +157,7 @@ def test_other_bad_arguments_are_named():
     frame, shadow = render(FLOOR, CAMERA, SIZE), shadow_of(CRATE, sun=(0, 1, 0))
     with pytest.raises(TypeError, match="try shadow_points"):
         shadow_of(CRATE.vertices, sun=(0, 1, 0))
-    with pytest.raises(TypeError, match="Frame that render returns"):
+    with pytest.raises(TypeError, match="frame must be a Frame, not ndarray"):
         darken(frame.pixels, shadow, CAMERA, ON_FLOOR)
     with pytest.raises(ValueError, match="brightness must lie"):
         darken(frame, shadow, CAMERA, ON_FLOOR, 2)

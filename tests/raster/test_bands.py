@@ -42,7 +42,7 @@ def test_the_quick_z_buffer_is_the_plain_one_in_any_bands(seed, band, eight_core
     monkeypatch.setattr(bands, "BAND", band)
     mesh, camera = tangle(seed, (70, 45), 150)
     mesh += torus(90, 40, 20)
-    plain = zbuffer.draw(screen_triangles(mesh, camera, (70, 45), cull=False), (70, 45))
+    plain = zbuffer.fill(screen_triangles(mesh, camera, (70, 45), cull=False), (70, 45))
     frame = render(mesh, camera, (70, 45), cull=False)
     assert np.array_equal(frame.faces, plain.faces) and frame.stats == plain.stats
     assert np.array_equal(frame.nearness, plain.nearness)  # That is the counting twin's.

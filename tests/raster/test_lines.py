@@ -207,7 +207,7 @@ def test_ink_goes_over_a_picture_and_leaves_the_original_alone():
         (draw_lines, ("line",), "only numbers"),
         (draw_lines, ([], (0, 5)), "width and height"),
         (draw_lines, ([], SIZE, "Wu"), "'bresenham', 'wu'"),
-        (draw_lines, ([], SIZE, "supersample", 0), "samples must be"),
+        (draw_lines, ([], SIZE, "supersample", 0), "samples must lie from 1 to 64"),
         (blend, ([[1.5]],), "from 0 to 1"),
         (blend, ([0.5],), "height, width"),
         (blend, ([[1]], (300, 0, 0)), "0 to 255"),

@@ -68,8 +68,10 @@ def answer(folder, answers):
 
 
 def solve(folder):
-    lessons = tuple(path.name[:2] for path in folder.glob("*.ipynb"))
-    answer(folder, {name: it for name, it in SOLUTIONS.items() if name.startswith(lessons)})
+    """Answer each exercise that is there. An old copy lacks those that were added since."""
+    lessons = {path.name[:2]: path.read_text("utf-8") for path in folder.glob("*.ipynb")}
+    there = [name for name in SOLUTIONS if f"def {name[3:]}(" in lessons.get(name[:2], "")]
+    answer(folder, {name: SOLUTIONS[name] for name in there})
     return folder
 
 

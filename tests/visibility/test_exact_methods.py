@@ -180,7 +180,7 @@ BOX = shapes.box()
         (ValueError, "at most 10,000 faces", lambda: render(shapes.sphere(9, 102), method="bsp")),
         (ValueError, "more than 100,000 pieces", lambda: BspTree(tangle(0, SIZE, 2000)[0])),
         (ValueError, "finds its own order", lambda: render(BOX, method="bsp", order=[0])),
-        (ValueError, "tries must be", lambda: BspTree(BOX, 0)),
+        (ValueError, "tries must lie from 1", lambda: BspTree(BOX, 0)),
         (ValueError, "eye must be", lambda: BspTree(BOX).order((1, 2))),
         (TypeError, "expected a Mesh", lambda: render([1], method="bsp")),
         (TypeError, "then a Camera", lambda: render(BOX, (320, 200), method="bsp")),
