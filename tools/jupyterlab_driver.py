@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import Browser, Locator, Page, expect
+from playwright.sync_api import Browser, ElementHandle, Locator, Page
 
 from lib3d.teaching.mode import MODE_VARIABLE
 
@@ -104,7 +104,7 @@ def live_figures(page: Page) -> Locator:
     return page.locator(".jp-OutputArea:has(.l3-controls)")
 
 
-def nudge(slider: Locator) -> None:
+def nudge(slider: Locator | ElementHandle) -> None:
     """Move a slider one step with an arrow key, whichever way there is room."""
     at_top = slider.get_attribute("aria-valuenow") == slider.get_attribute("aria-valuemax")
     place = "handle => handle.parentElement.style.transform"
@@ -116,13 +116,18 @@ def nudge(slider: Locator) -> None:
     raise RuntimeError("the slider did not move")
 
 
-def nudge_first_slider(figure: Locator) -> None:
-    """If a figure has a slider, move it, and wait for the picture to follow."""
-    view = figure.locator(".l3-view")
-    for handle in figure.locator("[role=slider]:visible").all()[:1]:
-        before = view.get_attribute("data-sliders") or ""
-        nudge(handle)
-        expect(view).not_to_have_attribute("data-sliders", before, timeout=PATIENCE)
+def nudge_each_figure(page: Page) -> int:
+    """Move each figure's first slider, and wait for its picture to follow. Count the figures."""
+    setting = "it => it.querySelector('.l3-view')?.dataset.sliders"
+    has_followed = f"([it, old]) => (({setting})(it) ?? old) !== old"
+    # By handles, since a locator searches the whole long page again for everything that it does.
+    figures = live_figures(page).element_handles()
+    for figure in figures:
+        if slider := figure.query_selector("[role=slider]"):
+            before = figure.evaluate(setting)
+            nudge(slider)
+            page.wait_for_function(has_followed, arg=[figure, before], polling=50)
+    return len(figures)
 
 
 def turn_to(page: Page, notebook: str) -> None:

@@ -27,7 +27,7 @@ vars(lib3d).pop("course", None)
 get_ipython().reset(new_session=False)
 """
 SHOW_ANOTHER = """async (path) => {
-    const { content } = await jupyterapp.serviceManager.contents.get(path);
+    const { content } = await jupyterapp.serviceManager.contents.get(path, { content: true });
     jupyterapp.shell.currentWidget.context.model.fromJSON(content);
 }"""
 TRY_EVERY_CONTROL = """
@@ -84,10 +84,7 @@ def test_its_figures_and_exercises_work(one_window, path):
     title = read_notebook(path).cells[0].source.splitlines()[0].removeprefix("# ")
     expect(page.locator(".jp-Notebook h1")).to_contain_text([title])
     assert page.locator(FAULTS).all_text_contents() == []
-    figures = driver.live_figures(page).all()
-    assert figures
-    for figure in figures:
-        driver.nudge_first_slider(figure)
+    assert driver.nudge_each_figure(page)
     players = driver.live_figures(page).filter(has=page.locator(".l3-play")).all()
     assert players or path.name[:2] not in ("06", "18", "21")
     for player in players[:1]:

@@ -29,12 +29,10 @@ def test_it_runs_live_and_each_figure_fits_the_window(path, page, lab_folder):
     driver.turn_to(page, path.name)
     driver.run_all(page)
     expect(page.locator(".l3-error, [data-mime-type$='stderr']")).to_have_count(0)
-    figures = driver.live_figures(page).all()
-    assert figures
-    for figure in figures:
-        view = figure.locator(".l3-view")
-        assert figure.bounding_box()["height"] <= TALLEST_FIGURE, view.inner_text()
-        driver.nudge_first_slider(figure)
+    sizes = "all => all.map(it => [it.offsetHeight, it.querySelector('img')?.alt])"
+    for height, alt in driver.live_figures(page).evaluate_all(sizes):
+        assert 0 < height <= TALLEST_FIGURE, alt
+    assert driver.nudge_each_figure(page)
 
 
 def test_its_export_works_offline(path, browser, tmp_path):
