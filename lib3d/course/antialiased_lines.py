@@ -10,6 +10,7 @@ import numpy as np
 from lib3d import Camera
 from lib3d.color import mix
 from lib3d.course.contents import COVER_SIZE, Lesson
+from lib3d.geometry.directions import units
 from lib3d.geometry.transforms import rotation
 from lib3d.palette import BLUE, GREY, NIGHT, ORANGE, PINK, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster.lines import blend, draw_lines, wu_line
@@ -27,7 +28,7 @@ def _globe() -> np.ndarray:
     flat = [(0, y, z) for y in (-1, 1) for z in (-golden, golden)]
     points = np.vstack([np.roll(flat, turn, axis=1) for turn in range(3)])
     points = np.vstack([points, _neighbors(points, 2.1).mean(axis=1)])
-    return _neighbors(points / np.linalg.norm(points, axis=1, keepdims=True), 0.7)
+    return _neighbors(units(points), 0.7)
 
 
 def _neighbors(points: np.ndarray, reach: float) -> np.ndarray:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from lib3d import Camera, Lamp, Mesh, render
 from lib3d.color import mix
 from lib3d.course.contents import COVER_SIZE, Lesson
+from lib3d.geometry.directions import units
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, checkerboard, lathe, sphere, torus
 from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, RED, SKY, SLATE, WHITE, YELLOW
@@ -205,22 +206,18 @@ def table_picture(colors: np.ndarray, level: int, index: int) -> Panel:
     return Panel(crosshair(cells, 3 * index + 1, 3 * (32 - level) + 1), title, zoom=1)
 
 
-def _unit(vector: np.ndarray) -> np.ndarray:
-    return vector / (np.linalg.norm(vector) or 1)
-
-
 def _spot(
     point: np.ndarray, normal: np.ndarray, lamp: np.ndarray, aim: np.ndarray, spread: float
 ) -> float:
-    towards = _unit(lamp - point)
+    towards = units(lamp - point)
     in_beam = -towards @ aim >= math.cos(math.radians(spread)) - 1e-9
     return max(float(normal @ towards), 0) * in_beam
 
 
 def _spot_case(random: np.random.Generator) -> tuple[np.ndarray | int, ...]:
     point, lamp = random.integers(-9, 9, (2, 3)) + np.array([(0.0, 0, 0), (0, 20, 0)])
-    aim = _unit(_unit(point - lamp) + random.normal(0, 0.3, 3))
-    return point, _unit(random.normal(size=3)), lamp, aim, int(random.integers(10, 50))
+    aim = units(units(point - lamp) + random.normal(0, 0.3, 3))
+    return point, units(random.normal(size=3)), lamp, aim, int(random.integers(10, 50))
 
 
 def _between(
@@ -233,7 +230,7 @@ def _between(
     least: float = 0,
 ) -> float:
     normal = left + t * (right - left)
-    return 0.2 + 0.8 * max(float((_unit(normal) if normalize else normal) @ to_light), least)
+    return 0.2 + 0.8 * max(float((units(normal) if normalize else normal) @ to_light), least)
 
 
 PATTERN = np.array([[0, 0.5], [0.75, 0.25]])
@@ -283,9 +280,9 @@ blend_exercise = Exercise(
         (np.array([0.6, 0.8, 0]), np.array([1.0, 0, 0]), 1.0, _UP),
     ],
     random_case=lambda random: (
-        *map(_unit, random.normal(size=(2, 3))),
+        *map(units, random.normal(size=(2, 3))),
         round(random.random(), 2),
-        _unit(random.normal(size=3)),
+        units(random.normal(size=3)),
     ),
     planted=lambda *case: max(_between(*case, normalize=False, least=-1), 0),
     mistakes={

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from lib3d import Camera, Mesh, render
 from lib3d.color import mix
 from lib3d.course.contents import COVER_SIZE, Lesson
+from lib3d.geometry.directions import units
 from lib3d.geometry.mesh import join
 from lib3d.geometry.screen import ScreenTriangles
 from lib3d.geometry.shapes import box, checkerboard, cone, cylinder, lathe, sphere
@@ -316,13 +317,9 @@ def _view_from(position: Vector, yaw: float, pitch: float) -> np.ndarray:
     return view_matrix(position, yaw, pitch)
 
 
-def _unit(vector: ArrayLike) -> np.ndarray:
-    return np.divide(vector, np.linalg.norm(np.asarray(vector, float)))
-
-
 def _look_at(eye: ArrayLike, target: ArrayLike) -> np.ndarray:
-    forward = _unit(np.subtract(target, eye))
-    right = _unit(np.cross((0, 1, 0), forward))
+    forward = units(np.subtract(target, eye))
+    right = units(np.cross((0, 1, 0), forward))
     return np.array([right, np.cross(forward, right), forward])
 
 

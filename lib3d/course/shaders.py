@@ -9,6 +9,7 @@ import numpy as np
 from lib3d import Camera, Mesh, Sun, Texture, render
 from lib3d.color import mix
 from lib3d.course.contents import COVER_SIZE, Lesson
+from lib3d.geometry.directions import dots, units
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, checkerboard, lathe, sphere, torus
 from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, RED, SKY, SLATE, WHITE, YELLOW
@@ -70,7 +71,7 @@ def _dimples() -> np.ndarray:
     x, y = (across + up // 1 / 2) % 1 - 0.5, up % 1 - 0.5
     slope = np.where(np.hypot(x, y) < 0.42, -1.5, 0)
     normals = np.dstack([x * slope, y * slope, np.ones(x.shape)])[::-1]
-    return 127.5 + 127.5 * normals / np.linalg.norm(normals, axis=2, keepdims=True)
+    return 127.5 + 127.5 * units(normals)
 
 
 def _panorama() -> np.ndarray:
@@ -185,10 +186,6 @@ def pair_test(x: int) -> Drawing:
     return drawing
 
 
-def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return (a * b).sum(axis=-1, keepdims=True)
-
-
 def _toon(
     color: np.ndarray,
     normal: np.ndarray,
@@ -199,17 +196,17 @@ def _toon(
     rescales: bool = True,
 ) -> np.ndarray:
     halfway = to_eye + to_sun
-    halfway = halfway / np.sqrt(_dot(halfway, halfway)) if rescales else halfway
-    painted = np.where(_dot(normal, to_sun) > 0.4, color, color / 2)
-    painted = np.where(_dot(normal, halfway) > glint, 255, painted)
-    return np.where(_dot(normal, to_eye) < ink, 0, painted)
+    halfway = units(halfway) if rescales else halfway
+    painted = np.where(dots(normal, to_sun) > 0.4, color, color / 2)
+    painted = np.where(dots(normal, halfway) > glint, 255, painted)
+    return np.where(dots(normal, to_eye) < ink, 0, painted)
 
 
 def _bent(
     texel: np.ndarray, tangent: np.ndarray, bitangent: np.ndarray, normal: np.ndarray
 ) -> np.ndarray:
     x, y, z = (texel / 127.5 - 1).T[..., None]
-    return _unit(x * tangent + y * bitangent + z * normal)
+    return units(x * tangent + y * bitangent + z * normal)
 
 
 def _place(direction: np.ndarray) -> np.ndarray:
@@ -218,7 +215,7 @@ def _place(direction: np.ndarray) -> np.ndarray:
 
 
 def _mirrored(normal: np.ndarray, to_eye: np.ndarray) -> np.ndarray:
-    return _place(2 * _dot(normal, to_eye) * normal - to_eye)
+    return _place(2 * dots(normal, to_eye) * normal - to_eye)
 
 
 def _openness(
@@ -241,13 +238,9 @@ def _openness(
     return 1 - blocked / len(offsets)
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.sqrt(_dot(vectors, vectors))
-
-
 def _any_toon_case(random: np.random.Generator) -> tuple:
-    to_eye, to_sun = _unit(random.normal((0, 0, -2), 0.5, (4, 3))), _unit(random.normal(size=3))
-    normal = _unit(_unit(to_eye + to_sun) + random.normal(size=(4, 3)) * [[0.1], [0.4], [1], [2]])
+    to_eye, to_sun = units(random.normal((0, 0, -2), 0.5, (4, 3))), units(random.normal(size=3))
+    normal = units(units(to_eye + to_sun) + random.normal(size=(4, 3)) * [[0.1], [0.4], [1], [2]])
     return random.integers(0, 256, (4, 3)) * 1.0, normal, to_eye, to_sun
 
 
@@ -302,7 +295,7 @@ bumps_exercise = Exercise(
     random_case=_any_axes,
     mistakes={
         "That is the direction in tangent space. Turn it into one in the world.": (
-            lambda texel, t, b, n: _unit(texel / 127.5 - 1)
+            lambda texel, t, b, n: units(texel / 127.5 - 1)
         ),
         "A channel runs from −1 to 1, and 127.5 stands for 0.": (
             lambda texel, t, b, n: _bent(127.5 + texel / 2, t, b, n)
@@ -323,7 +316,7 @@ bumps_exercise = Exercise(
 chrome_exercise = Exercise(
     _mirrored,
     cases=[_rows(normal, (0.6, 0, -0.8)) for normal in ((0, 0, -1), (0, 0.6, -0.8), (1, 0, 0))],
-    random_case=lambda random: tuple(_unit(random.normal((0, 0, -1), 0.6, (2, 4, 3)))),
+    random_case=lambda random: tuple(units(random.normal((0, 0, -1), 0.6, (2, 4, 3)))),
     mistakes={
         "That looks along the normal. Look along the reflected ray.": (
             lambda normal, to_eye: _place(normal)

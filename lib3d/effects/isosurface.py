@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from lib3d import valid
 from lib3d.compiling import compiled, kernel
 from lib3d.effects.grid import Grid
+from lib3d.geometry.directions import units
 from lib3d.geometry.mesh import Mesh
 
 # Corner (x, y, z) of a cube has the number 4x + 2y + z. Each tetrahedron is one way to walk from
@@ -64,9 +65,7 @@ class Field:
         ends, faces = np.column_stack(np.divmod(names, size)), faces.reshape(-1, 3)
         vertices, share = self._crossings(ends, level)
         normals = self._downhill(ends[:, 0]) * (1 - share) + self._downhill(ends[:, 1]) * share
-        length = np.linalg.norm(normals, axis=1, keepdims=True)
-        normals /= np.where(length == 0, 1, length)
-        return Mesh(vertices, faces, corner_normals=normals.take(faces, axis=0))
+        return Mesh(vertices, faces, corner_normals=units(normals).take(faces, axis=0))
 
     def _chosen(self, cells: ArrayLike | None, level: float, axes: int, what: str) -> np.ndarray:
         grid = self.grid

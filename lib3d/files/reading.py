@@ -10,6 +10,7 @@ import numpy as np
 
 from lib3d import valid
 from lib3d.files.images import MOST_PIXELS
+from lib3d.geometry.directions import units
 from lib3d.geometry.mesh import Mesh
 
 MOST_BYTES = 1_000_000_000
@@ -107,6 +108,5 @@ def used_mesh(
     used = np.zeros(len(vertices), bool)
     used[faces] = True
     if (normals := parts.get("corner_normals")) is not None:
-        lengths = np.linalg.norm(normals, axis=2, keepdims=True)
-        parts["corner_normals"] = normals / np.where(lengths > 0, lengths, 1)
+        parts["corner_normals"] = units(normals)
     return Mesh(vertices[used], (used.cumsum() - 1)[faces], colors, **parts)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib3d import palette, valid
+from lib3d.geometry.directions import units
 from lib3d.geometry.smoothing import smooth_normals
 from lib3d.geometry.texture import Texture
 from lib3d.geometry.transforms import rotation
@@ -145,7 +146,7 @@ class Mesh:
         if "corner_normals" in parts:
             # Stretching a slope flattens it, so each part of a normal grows by the other factors.
             normals = parts["corner_normals"] * way * np.roll(factors, 1) * np.roll(factors, 2)
-            parts["corner_normals"] = _unit(normals)
+            parts["corner_normals"] = units(normals)
         return self.replaced(vertices=mesh.vertices * factors, **parts)
 
     def colored(self, colors: ArrayLike) -> Mesh:
@@ -176,7 +177,7 @@ class Mesh:
         """The outward direction of each face, of length 1; zero for a face with no area."""
         mesh = self.checked(surface=False)
         a, b, c = mesh.vertices[mesh.faces.T]
-        return _unit(np.cross(b - a, c - a))
+        return units(np.cross(b - a, c - a))
 
     def __add__(self, other: Mesh) -> Mesh:
         return join(self, other) if isinstance(other, Mesh) else NotImplemented
@@ -274,8 +275,3 @@ def _worn(values: ArrayLike | None, count: int, textures: int) -> np.ndarray | N
         raise ValueError(f"face_textures must have shape ({count},), not {array.shape}")
     valid.indices(array[array != -1], textures, "face_textures", "textures")
     return array.astype(np.int64, copy=False) if textures else None
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    length = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.where(length == 0, 1, length)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib3d import valid
+from lib3d.geometry.directions import dots, units
 from lib3d.geometry.texture import Texture
 from lib3d.raster.filtering import read_texture
 from lib3d.raster.fragments import Fragments
@@ -59,26 +60,26 @@ class Pixels:
     @cached_property
     def normal(self) -> np.ndarray:
         """(N, 3): straight out of the surface, on the eye's side. It is smooth if the mesh is."""
-        return _unit(self._fragments.blend(self._fragments.corner_normals))
+        return units(self._fragments.blend(self._fragments.corner_normals))
 
     @cached_property
     def tangent(self) -> np.ndarray:
         """(N, 3): along the surface, the way that u grows; with no uv, along an edge."""
         along = self._fragments.each(self._uv_directions[0])
-        return _unit(along - self.normal * _dot(along, self.normal))
+        return units(along - self.normal * dots(along, self.normal))
 
     @cached_property
     def bitangent(self) -> np.ndarray:
         """(N, 3): square to the normal and the tangent, on the side where v grows."""
         across = np.cross(self.normal, self.tangent)
         return np.where(
-            _dot(across, self._fragments.each(self._uv_directions[1])) < 0, -across, across
+            dots(across, self._fragments.each(self._uv_directions[1])) < 0, -across, across
         )
 
     @cached_property
     def to_eye(self) -> np.ndarray:
         """(N, 3): from the point towards the eye."""
-        return _unit(self._fragments.view.eye - self._fragments.point)
+        return units(self._fragments.view.eye - self._fragments.point)
 
     @cached_property
     def uv(self) -> np.ndarray:
@@ -174,11 +175,3 @@ def _place(error: Exception) -> str:
     if not own:
         return ""
     return f" at line {own[-1].lineno}" + (f", `{own[-1].line}`" if own[-1].line else "")
-
-
-def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->i", a, b)[:, None]
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.sqrt(_dot(vectors, vectors)), 1e-300)
