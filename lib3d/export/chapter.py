@@ -33,7 +33,9 @@ TEMPLATES = jinja2.Environment(
 ROLES = {"exercise", "hint", "solution", "teacher"}
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 NUMBERED_TITLE = re.compile(r"(\d+) · (.+)")
-OPENING_IMPORTS = re.compile(r"(?:(?:import |from \S+ import )(?:\([^)]*\)|[^\n(;\\]*)\n+){3,}")
+OPENING_IMPORTS = re.compile(
+    r"(?:(?:import |from \S+ import )(?:\([^)]*\)(?: *#.*)?|[^\n(;\\]*)\n+){3,}"
+)
 SUMMARY_LENGTH = 200
 SCRIPTED_TYPES = re.compile(r"javascript|plotly|vega|bokeh")
 

@@ -65,6 +65,12 @@ def one_window(open_lesson):
         yield page
 
 
+def run_afresh(page, path):
+    page.evaluate(SHOW_ANOTHER, path.name)
+    assert site_driver.run_python(page, FORGET_THE_LAST_LESSON) == ""
+    driver.run_all(page)
+
+
 def solutions(path):
     """Each model solution, with the line that checks it."""
     cells = read_notebook(path).cells
@@ -78,12 +84,13 @@ def solutions(path):
 @pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
 def test_its_figures_and_exercises_work(one_window, path):
     page = one_window
-    page.evaluate(SHOW_ANOTHER, path.name)
-    assert site_driver.run_python(page, FORGET_THE_LAST_LESSON) == ""
-    driver.run_all(page)
+    run_afresh(page, path)
     title = read_notebook(path).cells[0].source.splitlines()[0].removeprefix("# ")
     expect(page.locator(".jp-Notebook h1")).to_contain_text([title])
     assert page.locator(FAULTS).all_text_contents() == []
+    plots = [it for it in read_notebook(path).cells if "import matplotlib" in it.source]
+    kept = page.locator(".jp-OutputArea:has(img)").filter(has_text="needs the installed course")
+    assert kept.count() >= len(plots)
     assert driver.nudge_each_figure(page)
     players = driver.live_figures(page).filter(has=page.locator(".l3-play")).all()
     assert players or path.name[:2] not in ("06", "18", "21")
@@ -99,23 +106,23 @@ def test_its_figures_and_exercises_work(one_window, path):
         assert site_driver.run_python(page, solution + check).startswith("✓ Correct")
 
 
-def test_a_drag_and_a_click_move_the_controls(open_lesson):
-    with open_lesson(NOTEBOOKS / "06_water.ipynb") as page:
-        driver.run_all(page)
-        pool = driver.live_figures(page).first
-        stones = pool.get_by_role("textbox")
-        listed = stones.input_value()
-        pool.locator("img[data-gesture]").click(position={"x": 101, "y": 341})
-        expect(stones).to_have_value(f"{listed}; 50 170 48", timeout=driver.PATIENCE)
-        view = page.locator(".l3-view:has(img[data-gesture*=drag])").first
-        before = view.get_attribute("data-sliders")
-        picture = view.locator("img[data-gesture*=drag]").first
-        picture.hover()
-        box = picture.bounding_box()
-        page.mouse.down()
-        page.mouse.move(box["x"] + 30, box["y"] + box["height"] / 2, steps=5)
-        page.mouse.up()
-        expect(view).not_to_have_attribute("data-sliders", before, timeout=driver.PATIENCE)
+def test_a_drag_and_a_click_move_the_controls(one_window):
+    page = one_window
+    run_afresh(page, NOTEBOOKS / "06_water.ipynb")
+    pool = driver.live_figures(page).first
+    stones = pool.get_by_role("textbox")
+    listed = stones.input_value()
+    pool.locator("img[data-gesture]").click(position={"x": 101, "y": 341})
+    expect(stones).to_have_value(f"{listed}; 50 170 48", timeout=driver.PATIENCE)
+    view = page.locator(".l3-view:has(img[data-gesture*=drag])").first
+    before = view.get_attribute("data-sliders")
+    picture = view.locator("img[data-gesture*=drag]").first
+    picture.hover()
+    box = picture.bounding_box()
+    page.mouse.down()
+    page.mouse.move(box["x"] + 30, box["y"] + box["height"] / 2, steps=5)
+    page.mouse.up()
+    expect(view).not_to_have_attribute("data-sliders", before, timeout=driver.PATIENCE)
 
 
 def test_a_renderer_is_written_in_the_editor_checked_and_compiled(open_lesson):

@@ -19,6 +19,7 @@ from PIL import Image
 from refresh_notebooks import NOTEBOOKS, source_digest
 
 from lib3d.course.contents import COVER_SIZE, lessons
+from lib3d.export.chapter import OPENING_IMPORTS
 from lib3d.export.notebooks import read_notebook, run_notebook
 
 REFRESH = "run: uv run python tools/refresh_notebooks.py"
@@ -151,6 +152,25 @@ def pixels_in(cell):
     files = [data for kind, data in PICTURE.findall(html_of(cell)) if kind == "png"]
     images = [Image.open(io.BytesIO(base64.b64decode(data))) for data in files]
     return [np.asarray(image.convert("RGB"), int) for image in images]
+
+
+def test_a_page_can_fold_all_of_its_opening_imports(saved):
+    source = code_cells(saved)[0].source
+    assert "import " not in source[OPENING_IMPORTS.match(source).end() :]
+
+
+def test_matplotlib_is_only_in_cells_that_a_browser_leaves_out_and_none_depends_on(saved):
+    def names(cells, use):
+        nodes = [node for cell in cells for node in ast.walk(ast.parse(cell.source))]
+        found = {it.id for it in nodes if isinstance(it, ast.Name) and isinstance(it.ctx, use)}
+        made = {it.name for it in nodes if isinstance(it, ast.FunctionDef)}
+        made |= {it.arg for it in nodes if isinstance(it, ast.arg)}
+        return found | made if use is ast.Store else found
+
+    apart = [cell for cell in code_cells(saved) if "installed-only" in tags(cell)]
+    others = [cell for cell in code_cells(saved) if cell not in apart]
+    assert not [cell for cell in others if "plt." in cell.source]
+    assert names(apart, ast.Store) & names(others, ast.Load) <= names(others, ast.Store)
 
 
 def test_it_is_saved_without_widgets(saved):
