@@ -40,3 +40,13 @@ def test_each_example_draws_a_picture():
 def test_each_link_leads_to_a_file(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_reading_order_names_what_is_in_its_files():
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    steps = re.findall(r"(?m)^\| \d+ \| `([\w/]+\.py)` \| (.*?) \|", page)
+    assert steps
+    for file, advice in steps:
+        source = (ROOT / "lib3d" / file).read_text("utf-8")
+        for name in re.findall(r"`(?:Fragments\.)?(\w+)`", advice):
+            assert re.search(rf"def {name}\(|\n{name} = ", source), (file, name)
