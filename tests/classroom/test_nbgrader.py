@@ -80,4 +80,4 @@ def test_real_nbgrader_releases_and_marks_it(tmp_path):
         scores = {
             row["student_id"]: (row["score"], row["max_score"]) for row in csv.DictReader(file)
         }
-    assert scores == {"blank": ("0.0", "3.0"), "right": ("3.0", "3.0"), "teacher": ("3.0", "3.0")}
+    assert scores == {"blank": ("0.0", "4.0"), "right": ("4.0", "4.0"), "teacher": ("4.0", "4.0")}
