@@ -346,6 +346,9 @@ rounding_exercise = Exercise(
             lambda a, b: (a * b + ONE - 1) >> 16
         ),
         "That adds a whole step. Half of 1 << 16 is 1 << 15.": lambda a, b: (a * b + ONE) >> 16,
+        "After the shift it is too late: the dropped bits are gone. Add the half before it.": (
+            lambda a, b: (a * b >> 16) + ONE // 2
+        ),
         "Python's round sends a tie to the even neighbour. Add and shift instead.": (
             lambda a, b: round(a * b / ONE)
         ),
