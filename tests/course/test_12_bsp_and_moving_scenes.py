@@ -184,9 +184,10 @@ def test_the_room_of_the_last_exercise_is_a_true_tree():
         assert all(sign * cells.side(above, end) > 0 for above, sign in turns for end in wall[1:])
 
 
-def test_the_last_directions_with_a_gap_lie_round_the_normal_of_the_triangles_side():
-    first, second = lesson.FIRST_SHAPE, lesson.SECOND_SHAPE + np.array([2.1, 0.5])
+@pytest.mark.parametrize(("x", "angles"), [(2.2, range(31, 48)), (2.001, [45])])
+def test_the_last_direction_with_a_gap_is_the_normal_of_the_triangles_side(x, angles):
+    first, second = lesson.FIRST_SHAPE, lesson.SECOND_SHAPE + np.array([x, 0.5])
     turns = {angle: np.radians(angle) for angle in range(-90, 91)}
     gaps = {a: cells.gap(np.array([np.cos(t), np.sin(t)]), first, second) for a, t in turns.items()}
-    assert [angle for angle, gap in gaps.items() if gap > 0] == list(range(39, 47))
+    assert [angle for angle, gap in gaps.items() if gap > 0] == list(angles)
     assert (second[1] - second[0]) @ (1, 1) == pytest.approx(0)
