@@ -147,7 +147,7 @@ def _graph_paper(size: tuple[int, int], unit: float, every: int = 1, up: str = "
 def two_arrows(a: np.ndarray, b: np.ndarray, along: float) -> Drawing:
     """Two vectors in the plane z = 0, and how far `b` goes along `a`. The tip of `b` drags."""
     paper = _graph_paper((880, 350), 32)
-    unit = a / np.linalg.norm(a)
+    unit = units(a)
     across = np.array([-unit[1], unit[0], 0]) * 30
     paper.polygon([across, across + 30 * unit, 30 * unit - across, -across], GREEN, opacity=0.13)
     paper.line([-30 * unit, 30 * unit], GREY, 1, dashed=True)
@@ -183,7 +183,7 @@ def triangle_and_normal(
     color, middle = GREEN if front else PINK, (a + b + c) / 3
     view.lines([flat(corner, (corner[0], -2, corner[2])) for corner in corners], GREY, 1, True)
     view.polygon(flat(a, b, b + c - a, c), color, color, 0.12, 0.7)
-    arrow = flat(middle, middle + 3 * normal / np.linalg.norm(normal))
+    arrow = flat(middle, middle + 3 * units(normal))
     view.arrow(arrow[0], arrow[1], WHITE, 3)
     view.polygon(flat(a, b, c), color, opacity=0.75)
     if front:

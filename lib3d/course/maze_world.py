@@ -14,6 +14,7 @@ from lib3d.color import Color, mix
 from lib3d.course.artwork import resized
 from lib3d.effects.shadows import darken, shadow_of
 from lib3d.effects.water import Drop, Pond, paint
+from lib3d.geometry.directions import units
 from lib3d.geometry.shapes import box, checkerboard, cone, sphere, torus
 from lib3d.geometry.transforms import rotation
 from lib3d.palette import BLUE, GREEN, GREY, ORANGE, RED, SKY, SLATE, WHITE
@@ -97,7 +98,7 @@ class Maze:
         heading, to_ball = (np.arctan2(way[0], way[2]) for way in (ahead, CENTER - here))
         yaw = heading + watching * ((to_ball - heading + np.pi) % (2 * np.pi) - np.pi)
         camera = Camera(210, 210, 0, here, float(np.degrees(yaw)), -3 - 9 * watching, near=4)
-        carried = here + 26 * ahead / np.linalg.norm(ahead) + (0, 30, 0)
+        carried = here + 26 * units(ahead) + (0, 30, 0)
         floating = CENTER + (here - CENTER) @ [[0.25, 0, -0.25], [0, 0, 0], [0.25, 0, 0.25]]
         floating[1] = HEIGHT - 16
         return camera, lamp_at(carried + watching * (floating - carried))

@@ -11,6 +11,7 @@ from lib3d import Camera, Mesh, render
 from lib3d.color import Color, mix
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.course.wrong_pixels import marked
+from lib3d.geometry.directions import units
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, cone, cylinder, lathe, sphere
 from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, RED, SKY, SLATE, WHITE, YELLOW
@@ -309,7 +310,7 @@ def from_above(camera: Camera, order: Sequence[str] | None) -> Drawing:
     for number, name in enumerate(order or (), 1):
         x = {"left": -BALL_X, "rod": 0, "right": BALL_X}[name]
         view.text((x, 0), str(number), NIGHT, size=18, halo=False)
-    view.arrow(eye, eye + 90 * forward / np.linalg.norm(forward))
+    view.arrow(eye, eye + 90 * units(forward))
     _draw_eye(view, eye)
     return view
 

@@ -8,6 +8,7 @@ import numpy as np
 from lib3d import Camera, Texture
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.effects.tunnel import Tunnel, unwrapped, wall_distance
+from lib3d.geometry.directions import units
 from lib3d.palette import BLUE, GREY, NIGHT, ORANGE, RED, SKY, SLATE, WHITE, YELLOW
 from lib3d.teaching import Drawing, Exercise, Panel, pixel_grid
 from lib3d.teaching.buffers import HEAT
@@ -163,9 +164,9 @@ def _shaft(eye: Sequence[float], ray: Sequence[float], half: float) -> float:
 
 
 def _random_ray(random: np.random.Generator) -> tuple[tuple[float, ...], tuple[float, ...], int]:
-    ray = random.normal(size=3)
+    ray = units(random.normal(size=3))
     eye = tuple(random.integers(-4, 5, 3).tolist())
-    return eye, tuple((ray / np.linalg.norm(ray)).round(3).tolist()), int(random.integers(6, 12))
+    return eye, tuple(ray.round(3).tolist()), int(random.integers(6, 12))
 
 
 between_exercise = Exercise(

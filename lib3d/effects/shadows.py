@@ -11,6 +11,7 @@ from lib3d import palette, valid
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.camera import Camera
 from lib3d.geometry.clipping import clip_near
+from lib3d.geometry.directions import units
 from lib3d.geometry.mesh import Mesh
 from lib3d.geometry.screen import screen_triangles
 from lib3d.raster.frame import Frame
@@ -103,8 +104,7 @@ def _one_light(sun: ArrayLike | None, lamp: ArrayLike | None) -> np.ndarray:
 
 def _plane_axes(up: np.ndarray) -> np.ndarray:
     """Two directions along the plane and then `up`, as columns."""
-    along = np.cross(up, np.eye(3)[np.abs(up).argmin()])
-    along /= np.linalg.norm(along)
+    along = units(np.cross(up, np.eye(3)[np.abs(up).argmin()]))
     return np.column_stack([along, np.cross(up, along), up])
 
 

@@ -15,6 +15,7 @@ from lib3d.files.gltf_materials import Material, read_material
 from lib3d.files.polygons import fan, strip
 from lib3d.files.reading import ModelError, check_triangles, usable, used_mesh
 from lib3d.files.textures import Picture, read_textures
+from lib3d.geometry.directions import units
 from lib3d.geometry.mesh import Mesh, join
 from lib3d.geometry.texture import Texture
 
@@ -121,7 +122,7 @@ def _matrix(node: dict) -> np.ndarray:
     if "matrix" in node:
         return valid.numbers(node["matrix"], "a node's matrix").reshape(4, 4).T
     quaternion = valid.numbers(node.get("rotation", (0, 0, 0, 1)), "a node's rotation")
-    x, y, z, w = quaternion / (np.linalg.norm(quaternion) or 1)
+    x, y, z, w = units(quaternion)
     cross, matrix = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]]), np.eye(4)
     matrix[:3, :3] += 2 * w * cross + 2 * cross @ cross
     matrix[:3, :3] *= valid.vector(node.get("scale", (1, 1, 1)), "a node's scale")

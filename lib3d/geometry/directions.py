@@ -1,4 +1,4 @@
-"""Arithmetic on whole arrays of directions, with (x, y, z) along the last axis."""
+"""Arithmetic on whole arrays of directions, with each one's parts along the last axis."""
 
 import numpy as np
 from numpy.typing import ArrayLike
