@@ -1,5 +1,6 @@
 """Exercises that answer back."""
 
+import contextlib
 import inspect
 from html import escape
 
@@ -10,6 +11,7 @@ from lib3d.palette import GREEN, GREY, RED
 from lib3d.teaching.comparison import comparison, input_grids
 from lib3d.teaching.judging import Exercise, Function, Verdict, judge
 from lib3d.teaching.markup import Markup
+from lib3d.teaching.readers_code import line_digests, plain
 from lib3d.teaching.text import brief
 
 HEADINGS = {
@@ -30,14 +32,21 @@ def check(function: Function, exercise: Exercise, strict: bool = False) -> None:
     if not isinstance(exercise, Exercise):
         raise TypeError(f"check's second argument must be an Exercise, not {brief(exercise)}")
     verdict = judge(function, exercise)
-    shown = report(verdict, exercise)
+    source = ""
+    if verdict.status == "passed":
+        with contextlib.suppress(OSError, TypeError):
+            source = inspect.getsource(plain(function))
+    shown = report(verdict, exercise, source)
     display(shown, raw=True)
     if strict and verdict.status != "passed":
         raise AssertionError(shown["text/plain"])
 
 
-def report(verdict: Verdict, exercise: Exercise) -> dict[str, str]:
-    """A verdict as HTML, with its pictures, and as plain text."""
+def report(verdict: Verdict, exercise: Exercise, source: str = "") -> dict[str, str]:
+    """A verdict as HTML, with its pictures, and as plain text.
+
+    It bears a trace of the `source` that was judged, by which `lib3d mark` knows a stale one.
+    """
     heading, color = HEADINGS[verdict.status]
     lines = [verdict.message, *([f"Hint: {verdict.hint}"] if verdict.hint else [])]
     evidence = ""
@@ -50,8 +59,9 @@ def report(verdict: Verdict, exercise: Exercise) -> dict[str, str]:
     if verdict.yours.printed:
         lines.append("It printed:\n" + "\n".join(verdict.yours.printed.splitlines()[:10]))
     text = "\n".join(lines)
+    trace = f'data-lines="{" ".join(sorted(line_digests(source)))}" ' * bool(source)
     html = (
-        f'<div class="l3-check l3-{verdict.status} mathjax_ignore" '
+        f'<div class="l3-check l3-{verdict.status} mathjax_ignore" {trace}'
         f'style="border-left:4px solid {css(color)};padding:4px 12px">'
         f'<div style="white-space:pre-wrap;line-height:1.6"><b>{heading}</b> {escape(text)}</div>'
         f"{evidence}</div>"

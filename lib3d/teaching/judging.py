@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from lib3d.teaching.deprecations import numpy_deprecations
 from lib3d.teaching.readers_code import describe_error, home_of, plain, printed_text
 from lib3d.teaching.shortcuts import Forbidden, Lookout, Shortcut, check_forbidden
 from lib3d.teaching.stubs import holds_gap, is_blank, looks_untouched
@@ -92,6 +93,7 @@ class Outcome:
     error: str = ""
     endless: str = ""  # The limit that stopped it.
     printed: str = ""
+    deprecated: str = ""  # What to write in place of a call that numpy is dropping.
 
 
 @dataclass(frozen=True)
@@ -121,9 +123,11 @@ def judge(function: Function, exercise: Exercise) -> Verdict:
     return verdict_on(try_out(function, exercise, inputs), exercise, inputs)
 
 
-def try_out(function: Function, exercise: Exercise, inputs: list[Arguments]) -> Trial:
-    """Call `function` on each of `inputs`."""
-    outcomes, lookout = [], Lookout(function, exercise.reference, exercise.forbids)
+def try_out(
+    function: Function, exercise: Exercise, inputs: list[Arguments], copies: Sequence[Exercise] = ()
+) -> Trial:
+    """Call `function` on each of `inputs`. What any `copies` of the exercise rule out stays out."""
+    outcomes, lookout = [], Lookout(function, [exercise, *copies])
     for arguments in inputs:
         lines = _lines_for(_size((arguments, exercise.expected(arguments))))
         outcomes.append(attempt(function, arguments, lookout, lines))
@@ -134,14 +138,13 @@ def try_out(function: Function, exercise: Exercise, inputs: list[Arguments]) -> 
 
 def verdict_on(trial: Trial, exercise: Exercise, inputs: list[Arguments]) -> Verdict:
     """Compare what a function did with what it should have done."""
-    outcomes, wrong = trial.outcomes, []
-    for arguments, outcome in zip(inputs, outcomes, strict=not outcomes[-1].endless):
-        expected = exercise.expected(arguments)
-        if _objection(outcome, expected, arguments, exercise) is not None:
-            wrong.append((arguments, outcome, expected))
+    outcomes, wrong = trial.outcomes, wrong_calls(trial, exercise, inputs)
     if not wrong and (shortcut := trial.shortcut):
         message = f"Your answers are right, but using {shortcut.name} skips the exercise."
         return Verdict("failed", f"{message}\n{shortcut.place}".strip(), shortcut.advice)
+    if not wrong and (advice := next((it.deprecated for it in outcomes if it.deprecated), "")):
+        message = "Your answers are right, but they rest on a call that newer NumPy drops."
+        return Verdict("failed", message, advice)
     if not wrong:
         return Verdict("passed", f"Right on all {len(inputs)} inputs.")
     if trial.looks_untouched and _shows_no_work(outcomes, inputs):
@@ -177,6 +180,18 @@ def verdict_on(trial: Trial, exercise: Exercise, inputs: list[Arguments]) -> Ver
     return Verdict("failed", message, hint, *wrong[0])
 
 
+def wrong_calls(
+    trial: Trial, exercise: Exercise, inputs: list[Arguments]
+) -> list[tuple[Arguments, Outcome, Any]]:
+    """Each input that the function got wrong, with what it did and what was expected."""
+    wrong = []
+    for arguments, outcome in zip(inputs, trial.outcomes, strict=not trial.outcomes[-1].endless):
+        expected = exercise.expected(arguments)
+        if _objection(outcome, expected, arguments, exercise) is not None:
+            wrong.append((arguments, outcome, expected))
+    return wrong
+
+
 def _lines_for(values: int) -> int | None:
     """More lines than usual for a job with this many values in and out, such as a whole frame."""
     return LINES_FOR_A_VALUE * values if LINES_FOR_A_VALUE * values > LINE_BUDGET else None
@@ -200,7 +215,7 @@ def attempt(
         budget.spend(frame, event, argument)
         return watch
 
-    with printed_text() as printed, np.errstate(all="ignore"):
+    with printed_text() as printed, np.errstate(all="ignore"), numpy_deprecations() as advice:
         try:
             with tracing(watch):
                 answer = _listed(function(*arguments))
@@ -208,7 +223,7 @@ def attempt(
             return Outcome(endless=str(limit), printed=printed.getvalue())
         except (Exception, SystemExit) as error:
             return Outcome(error=describe_error(error, function), printed=printed.getvalue())
-    return Outcome(answer, printed=printed.getvalue())
+    return Outcome(answer, printed=printed.getvalue(), deprecated="".join(advice[:1]))
 
 
 def as_numbers(value: Any) -> np.ndarray | None:
@@ -259,7 +274,8 @@ def _equal(answer: Any, expected: Any, tolerance: float) -> bool:
         pairs = zip(np.atleast_1d(answer) if yours is not None else answer, expected, strict=False)
         same_length = np.iterable(answer) and len(answer) == len(expected)
         return same_length and all(_equal(a, b, tolerance) for a, b in pairs)
-    return yours is None and right is None and (answer == expected) is True
+    is_equal = yours is None and right is None and answer == expected
+    return is_equal is True or is_equal is np.True_  # As from a string in an array of no axes.
 
 
 def _same_outcome(one: Outcome, other: Outcome, tolerance: float, exact: bool) -> bool:

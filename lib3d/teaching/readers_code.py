@@ -3,9 +3,11 @@
 import contextlib
 import inspect
 import io
+import re
 import sys
 import threading
 import traceback
+import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -15,25 +17,35 @@ _one_at_a_time = threading.RLock()
 MOST_PRINTED = 2000
 
 
-class _ThreadOutput(io.StringIO):
-    """Keeps the start of what one thread prints, and passes on what the others print."""
+class _ThreadOutput(io.TextIOBase):
+    """Puts the start of what one thread prints in `kept`, and passes on what the others print."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._owner, self._usual = threading.get_ident(), sys.stdout
+    def __init__(self, kept: io.StringIO, usual: Any) -> None:
+        self._owner, self._kept, self._usual = threading.get_ident(), kept, usual
 
     def write(self, text: str) -> int:
         if threading.get_ident() != self._owner:
             return self._usual.write(text)
-        super().write(text[: MOST_PRINTED - self.tell()])
+        self._kept.write(text[: MOST_PRINTED - self._kept.tell()])
         return len(text)
 
 
 @contextlib.contextmanager
 def printed_text() -> Iterator[io.StringIO]:
-    """Collect what this thread prints."""
-    with _one_at_a_time, contextlib.redirect_stdout(_ThreadOutput()) as output:
-        yield output
+    """Collect what this thread prints, warnings too: nbgrader takes stderr for a failure."""
+    kept = io.StringIO()
+    with (
+        _one_at_a_time,
+        contextlib.redirect_stdout(_ThreadOutput(kept, sys.stdout)),
+        contextlib.redirect_stderr(_ThreadOutput(kept, sys.stderr)),
+    ):
+        yield kept
+
+
+def line_digests(source: str) -> set[str]:
+    """A few letters for each line of code, blind to comments, spaces and IPython's magics."""
+    lines = (re.sub(r"#.*|\s", "", it) for it in source.split("\n") if "get_ipython()" not in it)
+    return {f"{zlib.crc32(line.encode(errors='replace')):x}" for line in lines if line}
 
 
 def plain(function: Callable[..., Any]) -> Any:

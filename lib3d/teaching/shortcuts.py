@@ -11,7 +11,7 @@ import linecache
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import CodeType, FrameType
 from typing import Any
@@ -57,17 +57,25 @@ def check_forbidden(forbids: Forbidden) -> None:
 
 
 class Lookout:
-    """Watches `function` run, and keeps in `found` the first forbidden thing that it uses."""
+    """Watches `function` run, and keeps in `found` the first thing that `exercises` forbid."""
 
-    def __init__(self, function: Any, reference: Any, forbids: Forbidden) -> None:
+    def __init__(self, function: Any, exercises: Sequence[Any]) -> None:
         self.found: Shortcut | None = None
         self._theirs = home_of(plain(function))
         self._cell: str | None = None
         self._lines: dict[CodeType, dict[int, bool]] = defaultdict(dict)  # Run, and yet read?
         self._written: dict[str, str] = {}
         self._things: dict[int, tuple[Any, str, str]] = {}
-        if function is reference:  # An author is trying the exercise out.
+        self._references: set[int] = set()
+        if any(function is it.reference for it in exercises):  # An author is trying it out.
             return
+        for exercise in exercises:
+            self._rule_out(exercise.reference, exercise.forbids)
+        self._notice(function, None, 0)
+        self._cell = getattr(_core(function), "co_filename", None)
+
+    def _rule_out(self, reference: Any, forbids: Forbidden) -> None:
+        self._references.add(id(_core(reference)))
         lesson = home_of(plain(reference))
         names = lesson if lesson and lesson is not self._theirs else {}
         private = [it for name, it in names.items() if name[0] == "_" and inspect.isfunction(it)]
@@ -78,8 +86,6 @@ class Lookout:
                 else:
                     name = "the reference" if thing is reference else brief(thing)
                     self._things[id(_core(thing))] = _core(thing), name, advice
-        self._notice(function, None, 0)
-        self._cell = getattr(_core(function), "co_filename", None)
 
     def see(self, frame: FrameType, event: str) -> None:
         """Take note of any call, or of a line or a return in the learner's code."""
@@ -88,6 +94,8 @@ class Lookout:
         if event == "call":
             if (caller := frame.f_back) and caller.f_globals is self._theirs:
                 self._notice(frame.f_code, caller.f_code, caller.f_lineno)
+            elif id(frame.f_code) in self._references and not _is_from_its_own_module(frame):
+                self._notice(frame.f_code, None, 0)  # By way of `expected`, or of a helper's file.
             return
         lines = self._lines[frame.f_code]
         if event == "line":
@@ -120,6 +128,10 @@ class Lookout:
             written = f"{core.co_qualname}({', '.join(core.co_varnames[: core.co_argcount])})"
             return (core.co_name, self._written[written]) if written in self._written else None
         return None
+
+
+def _is_from_its_own_module(call: FrameType) -> bool:
+    return bool(call.f_back and call.f_back.f_globals is call.f_globals)
 
 
 def _members(things: Collection[Any]) -> Iterator[Any]:

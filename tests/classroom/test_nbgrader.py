@@ -73,7 +73,8 @@ def test_real_nbgrader_releases_and_marks_it(tmp_path):
         shutil.copytree(tmp_path / origin / "week", tmp_path / "submitted" / student / "week")
     for name in (name for name in SOLUTIONS if name.startswith("02")):
         path = lesson_in(tmp_path / "submitted/right/week", "02")
-        rewrite(path, name, SOLUTIONS[name].split("check(")[0])
+        noisy = "):\n    __import__('warnings').warn('hm')\n"
+        rewrite(path, name, SOLUTIONS[name].split("check(")[0].replace("):\n", noisy, 1))
     nbgrader("autograde", "week")
     nbgrader("export")
     with (tmp_path / "grades.csv").open() as file:

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import sys
+import warnings
 from fractions import Fraction
 
 import numba
@@ -45,6 +46,40 @@ def report(screen):
         return screen.outputs[-1]["text/plain"]
 
     return run
+
+
+def test_a_right_answer_leaves_nothing_on_stderr(report, capsys, monkeypatch):
+    def noisy(values):
+        warnings.warn("hm", stacklevel=1)
+        warnings.warn("of their own", DeprecationWarning, stacklevel=1)
+        print("look", file=sys.stderr)
+        return np.array(values) / 2
+
+    # As outside pytest, which collects warnings.
+    monkeypatch.setattr(warnings, "showwarning", lambda words, *_: print(words, file=sys.stderr))
+    assert report(noisy).startswith("✓")
+    assert capsys.readouterr().err == ""
+    assert "hm\nlook" in report(lambda values: noisy(values) + 1)
+
+
+@pytest.mark.parametrize(
+    ("call", "advice"),
+    [
+        ("np.cross((1, 0), (0, 1))", "In 2D, write a[..., 0] * b[..., 1]"),
+        ("np.row_stack([[1]])[0, 0]", "Use `np.vstack`"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_a_call_that_numpy_is_dropping_is_refused_with_what_to_write(report, call, advice):
+    source = f"def halves(values):\n    return np.array(values) / 2 * {call}"
+    said = report(run_cell(source, {"np": np})["halves"])
+    assert said.startswith("✗") and advice in said and call in said
+
+
+def test_a_string_may_come_in_an_array_as_a_number_may():
+    exercise = Exercise(lambda: "keep", [()])
+    verdicts = [judge(lambda it=it: np.array(it), exercise).status for it in ("keep", "drop")]
+    assert verdicts == ["passed", "failed"]
 
 
 def in_place(values):
