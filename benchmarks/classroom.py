@@ -30,7 +30,7 @@ import jupyterlab_driver as driver
 
 KINDS = {
     lambda right, name: right: 70,
-    lambda right, name: f"{right}\nright = {name}\n{name} = lambda *given: right(*given) * 2": 15,
+    lambda right, name: right.replace("return ", "return 1, "): 15,
     lambda right, name: None: 10,
     lambda right, name: right.replace(":", "", 1): 4.5,
     lambda right, name: f"def {name}(*given):\n    while True:\n        pass": 0.5,

@@ -89,20 +89,27 @@ def update(
 
 @app.command()
 def mark(
-    submissions: Annotated[Path, typer.Argument(help="Holds a folder for each student.")],
+    submissions: Annotated[
+        Path, typer.Argument(help="A platform's download, or a folder with one for each student.")
+    ],
     source: Source = None,
     lessons: Lessons = None,
     output: Annotated[Path, typer.Option("-o", "--output", help="The table.")] = Path("marks.csv"),
+    gradebook: Annotated[
+        Path | None, typer.Option(help="The platform's CSV of grades. A copy gets the totals.")
+    ] = None,
+    column: Annotated[str | None, typer.Option(help="The gradebook's assignment.")] = None,
     jobs: Annotated[int, typer.Option(min=1, help="Students to mark at once.")] = CORES,
 ) -> None:
     """Mark every student's exercises, and write a table of marks and a page of feedback each."""
-    report, table = ConsoleReport(), _path(output)
+    report = ConsoleReport()
     with _giving_up(), report.bars:
         require("mark", "marking")
-        from lib3d.classroom.marking.whole_class import mark_class  # Late, for it needs the extra.
+        from lib3d.classroom.marking.command import Outputs, mark_class  # They need the extra.
 
+        outputs = Outputs(_path(output), gradebook and _path(gradebook), column)
         course = Course(source and _path(source), report.warn)
-        lines = mark_class(_path(submissions), course, lessons, table, jobs, report)
+        lines = mark_class(_path(submissions), course, lessons, outputs, jobs, report)
     typer.echo("\n".join(lines))
 
 

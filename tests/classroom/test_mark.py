@@ -6,12 +6,22 @@ from types import SimpleNamespace
 
 import pytest
 import site_driver
-from bs4 import BeautifulSoup
-from class_kit import SOLUTIONS, answer, edit, handed_out, insert, lesson_in, rewrite, solve, table
+from class_kit import (
+    SOLUTIONS,
+    answer,
+    edit,
+    feedback,
+    handed_out,
+    insert,
+    lesson_in,
+    rewrite,
+    solve,
+    table,
+)
 from course_files import RELEASED
 from export_kit import lib3d, md, py, write
 
-from lib3d.classroom.marking import marker
+from lib3d.classroom.marking import runs
 
 pytestmark = pytest.mark.xdist_group("mark")
 
@@ -20,7 +30,10 @@ ODD_NAME = "=1+1, <b>é & 'co'"
 # For each student, some cells that are wrong, and what the feedback has to say of each.
 FAULTS = {
     "crashes": {
-        "01-sx_for": ("def sx_for(:\n    pass", "SyntaxError in cell 22"),
+        "01-sx_for": (
+            "def sx_for(:\n    pass",
+            'In the cell that begins "def sx_for(:": SyntaxError',
+        ),
         "01-to_pixel": ("while True:\n    pass", "still running after"),
         "01-floor_point": ("name = input()", "nobody is there to type"),
         CLIP: ("import sys\nsys.exit()", "SystemExit"),
@@ -108,15 +121,10 @@ def marked(packages, tmp_path_factory):
     add_awkward_students(home / "in", solve(handed_out(home / "in" / "right", "--lessons", "1-2")))
     (home / "in" / "loose.ipynb").write_text("")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(marker, "SECONDS_TO_LOAD", 8)
+        patch.setattr(runs, "SECONDS_FOR_A_CELL", 8)
         result = lib3d("mark", home / "in", "-o", home / "marks.csv")
     assert result.exit_code == 0, result.output
     return SimpleNamespace(home=home, rows=table(home / "marks.csv"), result=result)
-
-
-def feedback(home, student, exercise=None):
-    page = BeautifulSoup((home / "marks-feedback" / f"{student}.html").read_bytes(), "html.parser")
-    return page.find(id=exercise).find_next_sibling() if exercise else page
 
 
 def lost(row):
@@ -159,6 +167,19 @@ def test_feedback_has_checks_pictures_and_a_students_words_stay_text(marked):
     assert page.h1.text == f"Feedback for {ODD_NAME}" and not page.find("script")
     assert FAULTS[ODD_NAME][CLIP][0] in [code.text for code in page.select("details pre")]
     assert len(feedback(marked.home, ODD_NAME, ROW).select("img, svg")) >= 2
+
+
+def test_feedback_names_each_exercise_as_the_lesson_does(marked):
+    page = feedback(marked.home, "right")
+    assert [it.text for it in page.select("h2")] == ["01 perspective", "02 triangle fill"]
+    assert page.find(id="01-to_pixel").text == "Exercise 2. Find two bugs 01-to_pixel 1 / 1"
+
+
+def test_each_limit_that_was_met_is_named(marked):
+    doubts = marked.result.stdout.partition("Look into these:")[2]
+    start = "crashes: 01_perspective.ipynb, the cell that begins"
+    assert f'{start} "while True:": It was still running after 8 s.' in doubts
+    assert "It wanted more than 1 GB" in doubts and "It brought Python down" in doubts
 
 
 def test_it_ends_with_what_to_teach_again(marked):

@@ -4,6 +4,7 @@ import csv
 import re
 
 import nbformat
+from bs4 import BeautifulSoup
 from course_files import PATHS, tags
 from export_kit import lib3d
 
@@ -73,6 +74,11 @@ def solve(folder):
     there = [name for name in SOLUTIONS if f"def {name[3:]}(" in lessons.get(name[:2], "")]
     answer(folder, {name: SOLUTIONS[name] for name in there})
     return folder
+
+
+def feedback(home, student, exercise=None):
+    page = BeautifulSoup((home / "marks-feedback" / f"{student}.html").read_bytes(), "html.parser")
+    return page.find(id=exercise).find_next_sibling() if exercise else page
 
 
 def table(path):

@@ -1,138 +1,112 @@
-"""Marking one student's answers."""
+"""Marking one student's answers to one lesson."""
 
-import hashlib
-import itertools
-import json
-from dataclasses import dataclass, replace
-from html import escape
-from typing import Any
+from dataclasses import replace
+from pathlib import PurePosixPath
 
-from nbformat import NotebookNode
-
-from lib3d.classroom.marking.sandbox import Crashed, Sandbox, TooSlow
-from lib3d.classroom.marking.submissions import Submission
-from lib3d.classroom.matching import as_given, pair_cells
-from lib3d.export.cells import digest
+from lib3d.classroom.marking.copies import Copy
+from lib3d.classroom.marking.listing import CHECKPOINTS
+from lib3d.classroom.marking.questions import Model
+from lib3d.classroom.marking.results import BLANK, FROM_WORST, Result, best_of
+from lib3d.classroom.marking.runs import Runs
+from lib3d.classroom.marking.saved_verdicts import lacked_too, saved_passes
+from lib3d.classroom.marking.sitting import OutOfTime, Sitting, digest_of
 from lib3d.export.exercises import Task
+from lib3d.teaching.readers_code import line_digests
 
-SECONDS_TO_LOAD, SECONDS_TO_ANSWER, SECONDS_TO_JUDGE = 15, 90, 120
-MOST_PROGRAMS = 8  # for one exercise, from all of a student's copies of its lesson
-LONGEST_CODE = 20_000  # characters shown in the feedback
-FROM_WORST = "missing", "unattempted", "unmended", "failed", "passed"
+DISAGREES = 'the notebook says "Correct", but the same inputs fail in the marker\'s Python'
 
 
-@dataclass(frozen=True)
-class Question:
-    """An exercise, in the lesson whose file is called `lesson`."""
-
-    task: Task
-    lesson: str
-    notebook: NotebookNode
-
-    def for_the_sandbox(self) -> dict[str, Any]:
-        """What it takes to make the teacher's Exercise."""
-        cells = [it for at, it in code_of(self.notebook).items() if at <= self.task.checked_in]
-        return {"exercise": self.task.exercise, "cells": cells}
-
-
-@dataclass(frozen=True)
-class Result:
-    """How an answer fared. `hint` names a known mistake, and `code` is the cell that was run."""
-
-    status: str
-    html: str
-    hint: str = ""
-    has_only_fixed_cases: bool = False
-    code: str = ""
-
-    @classmethod
-    def saying(cls, status: str, *lines: str) -> "Result":
-        """One that has only words."""
-        return cls(status, f'<div class="reason {status}">{escape(chr(10).join(lines))}</div>')
+def mark_lesson(model: Model, sitting: Sitting) -> dict[str, Result]:
+    """For each exercise, the best result of any version of the answer."""
+    submission = sitting.submission
+    reason = submission.unreadable.get(model.name, "This lesson's notebook was not handed in.")
+    results = {task.name: Result.saying("missing", reason) for task in model.tasks}
+    seen = []
+    for is_checkpoint, copies in enumerate([submission.notebooks, submission.checkpoints]):
+        for path, notebook in copies.get(model.name, {}).items():
+            copy, folder = Copy(path, notebook, model), PurePosixPath(path).parent
+            if (likeness := (folder, copy.cells, [it.verdicts for it in notebook.cells])) in seen:
+                continue
+            seen.append(likeness)
+            wanted = {name for name, it in results.items() if it.status != "passed"}
+            for name, result in _mark_copy(copy, wanted, sitting).items():
+                if not is_checkpoint:
+                    results[name] = best_of([result, results[name]])
+                elif _rank(result) > max(_rank(results[name]), _rank(BLANK)):
+                    file = folder / CHECKPOINTS / PurePosixPath(path).name
+                    answer = "A right answer" if result.mark else "An answer"
+                    advice = "Copy that out of its folder to have it marked."
+                    submission.remarks.append(f"{answer} to {name} is only in {file}. {advice}")
+    return results
 
 
-BLANK = Result.saying("unattempted", "Not attempted.")
+def _rank(result: Result) -> int:
+    return FROM_WORST.index(result.status)
 
 
-def code_of(notebook: NotebookNode) -> dict[int, tuple[str, str]]:
-    """The name and source of each code cell, by its place."""
-    cells = enumerate(notebook.cells)
-    return {at: (f"cell {at + 1}", cell.source) for at, cell in cells if cell.cell_type == "code"}
-
-
-def mark_answer(question: Question, submission: Submission, sandbox: Sandbox) -> Result:
-    """The best result of any version of the answer."""
-    lesson, results = question.lesson, []
-    if lesson not in submission.notebooks:
-        reason = submission.unreadable.get(lesson, "This lesson's notebook was not handed in.")
-        return Result.saying("missing", reason)
+def _mark_copy(copy: Copy, wanted: set[str], sitting: Sitting) -> dict[str, Result]:
+    tasks = [task for task in copy.model.tasks if task.name in wanted]
+    modules = copy.modules_among(sitting.submission.modules)
+    is_untouched = not modules and all(cell.is_given for cell in copy.cells)
+    if is_untouched and not any([*saved_passes(copy.notebook, it.exercise)] for it in tasks):
+        return dict.fromkeys(wanted, BLANK)
+    runs, unfinished = Runs(copy, wanted, sitting), ""
     try:
-        plans = [_plan(question, it, sandbox) for it in submission.notebooks[lesson].values()]
-    except Crashed as error:
-        return Result.saying("failed", f"Your notebook's code could not be read: {error}")
-    programs = ((program, plan["faults"]) for plan in plans for program in plan["programs"])
-    for program, faults in itertools.islice(programs, MOST_PROGRAMS):
-        code = program.pop("code")[:LONGEST_CODE]
-        result = _run(question, program, faults, submission.modules, sandbox)
-        results.append(BLANK if result.status == "unattempted" else replace(result, code=code))
-        if results[-1].status == "passed":
-            break
-    nothing = BLANK
-    if any(plan["is_edited"] for plan in plans):
-        nothing = Result.saying("missing", f"There is no function called {question.task.function}.")
-    return max(results, key=lambda it: FROM_WORST.index(it.status), default=nothing)
+        runs.as_it_stands()
+        runs.with_the_lessons_help()
+    except OutOfTime as limit:
+        unfinished = str(limit)
+    if copy.is_unrunnable:
+        unfinished = "the notebook could not be run"
+    results = {}
+    for task in tasks:
+        results[task.name] = result = _best(task, runs)
+        doubt = unfinished if task.name in runs.open and (modules or runs.homes[task.name]) else ""
+        if result.status != "passed" and (doubt := doubt or _doubt(task, result, runs)):
+            results[task.name] = replace(
+                result, status="undecided", hint="", doubt=doubt, work=_work(task, runs)
+            )
+    return results
 
 
-def seed_of(code: Any) -> int:
-    """The code picks its own cases: they cannot be known beforehand, and are the same next time."""
-    return int(hashlib.sha256(json.dumps(code).encode()).hexdigest(), 16)
+def _best(task: Task, runs: Runs) -> Result:
+    homes = sorted(runs.homes[task.name], key=lambda it: it.place)
+    results = list(runs.results[task.name])
+    if not homes:  # Any that was tried is the lesson's own stub, or its planted bug.
+        results = [it for it in results if it.status != "unmended"] or [BLANK] * bool(results)
+    tried = {it.code for it in results}
+    for cell in (cell for cell in homes if cell.code not in tried):
+        results += [
+            replace(Result.saying("failed", it), code=cell.code) for it in runs.told([cell])
+        ]
+    absent = f"There is no function called {task.function}."
+    best = best_of(results or [Result.saying("failed" if homes else "missing", absent)])
+    return BLANK if best.status == "unattempted" else best
 
 
-def _plan(question: Question, notebook: NotebookNode, sandbox: Sandbox) -> dict[str, Any]:
-    task, model = question.task, question.notebook
-    given, cells = as_given(notebook, question.lesson), code_of(notebook)
-    if {digest(notebook.cells[at]) for at in cells} <= {*given, *map(digest, model.cells)}:
-        return {"programs": [], "faults": [], "is_edited": False}
-    pairs = pair_cells(notebook, model, given)
-    home = next((cells[at][0] for at in cells if pairs.get(at) == task.cell), "")
-    teachers = [cell for at, cell in code_of(model).items() if at < task.cell]
-    reply = sandbox.ask(
-        "judge", "plan", SECONDS_TO_JUDGE,
-        function=task.function, exercise=task.exercise, home=home,
-        teachers=teachers, students=list(cells.values()),
-    )  # fmt: skip
-    return {**json.loads(reply), "is_edited": True}
+def _doubt(task: Task, best: Result, runs: Runs) -> str:
+    """Why an answer that failed here may have been right on the student's computer."""
+    if best is BLANK:
+        return ""
+    notebook, results = runs.copy.notebook, runs.results[task.name]
+    sure = {it.code for it in results if it.is_beyond_check and not it.difference}
+    for result in (it for it in results if it.code not in sure):
+        if result.difference and not lacked_too(notebook, result.lacks):
+            return result.difference
+    in_modules = line_digests("\n".join(runs.sitting.submission.modules.values()))
+    everywhere = in_modules | line_digests("\n".join(cell.code for cell in runs.copy.cells))
+    for lines in saved_passes(notebook, task.exercise):
+        is_explained = any(lines <= in_modules | line_digests(code) for code in sure)
+        if lines <= everywhere and not is_explained and (results or runs.homes[task.name]):
+            return DISAGREES
+    return ""
 
 
-def _run(
-    question: Question, program: Any, faults: list[str], modules: dict[str, str], sandbox: Sandbox
-) -> Result:
-    if "stopped" in program:
-        return Result.saying("failed", program["stopped"])
-    seed = seed_of([[step["source"] for step in program["steps"]], modules])
-    case: dict[str, Any] = {"name": question.task.name, "seed": seed}
-    late = f"Your cell was still running after {SECONDS_TO_LOAD} s. Does every loop end?"
-    try:
-        reply = sandbox.ask("student", "load", SECONDS_TO_LOAD, **case, **program, modules=modules)
-        stopped, notes = _said(reply)
-        if stopped:
-            return Result.saying("failed", stopped, *notes)
-        late = f"Your function was still running after {SECONDS_TO_ANSWER} s. Does every loop end?"
-        answer = sandbox.ask("student", "answer", SECONDS_TO_ANSWER, afresh=False)
-        notes += [f"This cell could not run. {it}" for it in faults if "NameError" in answer]
-        late = "What your function returned took too long to judge."
-        reply = sandbox.ask("judge", "decide", SECONDS_TO_JUDGE, **case, answer=answer, notes=notes)
-    except TooSlow:
-        return Result.saying("failed", late)
-    except Crashed as error:
-        return Result.saying("failed", f"Your code brought Python down: {error}")
-    return Result(**json.loads(reply))
-
-
-def _said(reply: str) -> tuple[str, list[str]]:
-    """What the student's Python said of its loading, which may be anything."""
-    try:
-        said = json.loads(reply)
-        return str(said["stopped"])[:2000], [str(note)[:2000] for note in said["notes"][:3]]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return "Your code interfered with the marking.", []
+def _work(task: Task, runs: Runs) -> str:
+    """A digest of the answer and of all that may help it, but not of the other answers."""
+    own = runs.homes[task.name]
+    text = "\n".join(cell.code for cell in own)
+    unused = (it for it in runs.copy.model.tasks if it.function not in text)
+    others = {cell for it in unused for cell in runs.homes[it.name]} - own
+    cells = [it.code for it in runs.copy.cells if not it.is_given and it not in others]
+    return digest_of([cells, runs.copy.modules_among(runs.sitting.submission.modules)])

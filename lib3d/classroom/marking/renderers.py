@@ -1,24 +1,20 @@
 """Marking a student's own renderer, with a column for each milestone."""
 
-import json
+from dataclasses import replace
 
 from nbformat import NotebookNode
 
-from lib3d.classroom.marking.marker import (
-    BLANK,
-    FROM_WORST,
-    SECONDS_TO_ANSWER,
-    SECONDS_TO_JUDGE,
-    Question,
-    Result,
-    seed_of,
-)
-from lib3d.classroom.marking.sandbox import Crashed, Sandbox, TooSlow
-from lib3d.classroom.marking.submissions import USUAL_NAME, Submission
+from lib3d.classroom.marking.questions import Question
+from lib3d.classroom.marking.results import BLANK, Result, best_of
+from lib3d.classroom.marking.sandbox import Crashed
+from lib3d.classroom.marking.sitting import OutOfTime, Sitting, digest_of, seed_of
+from lib3d.classroom.marking.submissions import USUAL_NAME
 from lib3d.course.milestones.stages import MILESTONES
-from lib3d.export.exercises import Task
 
-MOST_FILES = 4
+QUESTIONS = [
+    Question(f"26-{it.name}", USUAL_NAME, f"Milestone {number}. {it.title}")
+    for number, it in enumerate(MILESTONES, 1)
+]
 
 
 def sets_a_renderer(notebook: NotebookNode) -> bool:
@@ -26,33 +22,32 @@ def sets_a_renderer(notebook: NotebookNode) -> bool:
     return any("check_renderer(" in it.source for it in notebook.cells if it.cell_type == "code")
 
 
-def milestone_questions() -> list[Question]:
-    """One for each milestone. Its task's `exercise` is its number, from 0."""
-    return [
-        Question(
-            Task(f"26-{it.name}", it.title, str(number), 0, 0, range(0)), USUAL_NAME, NotebookNode()
-        )
-        for number, it in enumerate(MILESTONES)
-    ]
+def mark_renderer(sitting: Sitting) -> dict[str, Result]:
+    """For each milestone, the best result of any of the student's renderers."""
+    return {it.name: _mark_milestone(number, sitting) for number, it in enumerate(QUESTIONS)}
 
 
-def mark_milestone(question: Question, submission: Submission, sandbox: Sandbox) -> Result:
-    """The best result of any of the student's renderers."""
-    results = [Result.saying("missing", f"No {USUAL_NAME} was handed in.")]
-    for file in submission.renderers()[:MOST_FILES]:
-        case = {"number": int(question.task.exercise), "seed": seed_of(submission.modules)}
+def _mark_milestone(number: int, sitting: Sitting) -> Result:
+    code = sorted(sitting.submission.modules.values())
+    results, doubts = [Result.saying("missing", f"No {USUAL_NAME} was handed in.")], []
+    case = {"number": number, "seed": seed_of(code)}
+    for file in sitting.submission.renderers():
         try:
-            work = {"file": file, "modules": submission.modules}
-            answer = sandbox.ask(
-                "student", "try_milestone", SECONDS_TO_ANSWER, True, **case, **work
-            )
-            reply = sandbox.ask(
-                "judge", "decide_milestone", SECONDS_TO_JUDGE, True, **case, answer=answer
-            )
-            results.append(Result(**json.loads(reply)))
-        except TooSlow:
-            results.append(Result.saying("failed", "It took too long. Does every loop end?"))
+            for is_wide in False, True:
+                work = case | {"file": file, "is_wide": is_wide}
+                answer = sitting.answer("try_milestone", work, start_from="clean")
+                results.append(result := sitting.judge("decide_milestone", **case, answer=answer))
+                if result.status == "passed":
+                    return result
+                doubts += [result.difference] * (not is_wide)
+                if result.status != "failed":
+                    break
         except Crashed as error:
-            results.append(Result.saying("failed", f"Your code brought Python down: {error}"))
-    best = max(results, key=lambda it: FROM_WORST.index(it.status))
+            sitting.limits.append(f"{file}, milestone {number + 1}: {error}")
+            results.append(Result.saying("failed", str(error)))
+        except OutOfTime as limit:
+            doubts.append(str(limit))
+    best = best_of(results)
+    if doubt := next(filter(None, doubts), ""):
+        return replace(best, status="undecided", hint="", doubt=doubt, work=digest_of(code))
     return BLANK if best.status == "unattempted" else best

@@ -9,7 +9,25 @@ function serve() {
     if (this.buffer.byteLength + pages * 65536 > MOST_BYTES) throw new RangeError("out of memory");
     return grow.call(this, pages);
   };
-  let python, handle, clean;
+  let python, handle, deadline;
+
+  // All of Python is in this memory, so putting it back makes Python forget what came after.
+  const snapshots = {};
+  const restore = (name) => python._module.HEAPU8.set(snapshots[name]);
+  function save(name) {
+    const used = python._module.HEAPU8.subarray(0, python._module._sbrk(0));
+    let room = snapshots[name]?.buffer; // New memory takes far longer to fill than old.
+    if (!(room?.byteLength >= used.length)) room = new ArrayBuffer(used.length + 2e7);
+    (snapshots[name] = new Uint8Array(room, 0, used.length)).set(used);
+  }
+
+  // Python looks here for a signal. From the deadline on, it finds a press of Stop every second.
+  const stopButton = {
+    get 0() {
+      return performance.now() < deadline ? 0 : ((deadline = performance.now() + 1000), 2);
+    },
+    set 0(_) {},
+  };
 
   async function start({ files, tree, request }) {
     const script = async (name) => import(URL.createObjectURL(new Blob([files[name]], { type: "text/javascript" })));
@@ -23,24 +41,30 @@ function serve() {
       stderr() {},
     });
     if (!tree) python.unpackArchive(await files["packages.zip"].arrayBuffer(), "zip", { extractDir: "/marker" });
-    for (const [path, content] of tree ?? []) content ? python.FS.writeFile(path, content, { canOwn: true }) : python.FS.mkdir(path);
-    python.runPython(`import os, sys; sys.path[:0] = "/marker/packages", "/marker/course"; sys.dont_write_bytecode = False`);
+    for (const [path, content, time] of tree ?? []) {
+      if (!content) python.FS.mkdir(path);
+      else python.FS.writeFile(path, content, { canOwn: true }), python.FS.utime(path, time, time);
+    }
+    python.runPython(`import sys; sys.path[:] = "/marker/packages", *filter(None, sys.path); sys.dont_write_bytecode = False`);
     handle = python.pyimport("lib3d_marking.requests.handle");
     python.FS.chdir("/marker/course");
     const reply = handle(request);
-    clean = python._module.HEAPU8.slice();
-    // With the bytecode that importing has left there, the next Python starts in half the time.
-    const walk = ({ FS } = python, path = "/marker") => !FS.isDir(FS.stat(path).mode) ? [[path, FS.readFile(path)]]
+    save("clean");
+    // With the bytecode that importing has left there, the next Python starts sooner. That needs the files' times.
+    const walk = ({ FS } = python, path = "/marker") => !FS.isDir(FS.stat(path).mode) ? [[path, FS.readFile(path), +FS.stat(path).mtime]]
       : [[path], ...FS.readdir(path).slice(2).flatMap((name) => walk(python, `${path}/${name}`))];
     return { reply, tree: tree ? null : walk() };
   }
 
-  function ask({ request, afresh }) {
-    if (afresh) {
-      python._module.HEAPU8.set(clean); // All of Python is in this memory, so it forgets the last answer.
-      python.FS.chdir("/marker/course");
-    }
-    return { reply: handle(request) };
+  function ask({ request, start_from, save_as, is_undone, stop_after }) {
+    if (start_from) restore(start_from);
+    if (is_undone) save("before");
+    deadline = performance.now() + 1000 * stop_after;
+    python.setInterruptBuffer(stop_after ? stopButton : undefined);
+    const reply = handle(request);
+    if (save_as) save(save_as);
+    if (is_undone) restore("before");
+    return { reply };
   }
 
   self.onmessage = async ({ data }) => {
@@ -77,4 +101,4 @@ window.start = async ([name, request, seconds]) => {
   tree ??= answer.tree;
   return checked(answer);
 };
-window.ask = async ([name, request, seconds, afresh]) => checked(await send(name, { request, afresh }, seconds));
+window.ask = async ([name, message, seconds]) => checked(await send(name, message, seconds));

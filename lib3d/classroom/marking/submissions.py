@@ -1,47 +1,46 @@
 """Reading what a student handed in, in whatever shape it came."""
 
-import os
+import io
+import json
 import re
 import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from importlib.util import decode_source
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from nbformat import NotebookNode
 
+from lib3d.classroom.marking.listing import ARCHIVES, CHECKPOINTS, DAMAGE, File, files_in
+from lib3d.classroom.marking.saved_verdicts import keep_only_verdicts
 from lib3d.classroom.matching import Recognizer
-from lib3d.classroom.update import BACKUPS
 from lib3d.course.milestones.stages import STAGES
 from lib3d.export.notebooks import LessonError, parse_notebook
 
-LARGEST_NOTEBOOK, LARGEST_MODULE = 100_000_000, 1_000_000  # bytes
-MOST_FILES = 200
+LARGEST_ZIP, LARGEST_NOTEBOOK, LARGEST_MODULE = 500_000_000, 100_000_000, 1_000_000  # bytes
+MOST_FILES, MOST_DATA_FILES, MOST_DATA = 200, 1000, 20_000_000
 USUAL_NAME = "my_renderer.py"
-ARCHIVES = ".zip", ".7z", ".rar", ".tar", ".tgz", ".gz", ".bz2", ".xz"
-UNOPENED = "was not opened. It has to be unpacked before it can be marked."
-LITTER = {BACKUPS, "__MACOSX", "__pycache__", "site-packages", "node_modules"}
-Found = tuple[PurePosixPath, int, Callable[[], bytes]]  # a name, a size, and how to read it
+NOTEBOOKS = ".ipynb", ".ipynb.json", ".ipynb.txt"  # Browsers and mail add those endings.
+PRINTED = ".html", ".htm", ".pdf", ".doc", ".docx"
+# Canvas numbers a file that is handed in again, and a browser one that is downloaded again.
+NUMBERED = re.compile(r"(?:-\d+| ?\(\d+\))+(?=\.\w+$)")
+Copies = dict[str, dict[str, NotebookNode]]  # by lesson, and then by path
 
 
 @dataclass
 class Submission:
-    """A student's notebooks, by lesson and then by file, and their own Python modules."""
+    """A student's notebooks and modules, and their whole tree of `files`, by their paths."""
 
-    notebooks: dict[str, dict[str, NotebookNode]] = field(default_factory=dict)
+    notebooks: Copies = field(default_factory=dict)
+    checkpoints: Copies = field(default_factory=dict)  # by the path that they were saved from
     unreadable: dict[str, str] = field(default_factory=dict)  # why, by lesson
     modules: dict[str, str] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
     def renderers(self) -> list[str]:
-        """Each module that has a renderer's usual name, or several of the starter's functions."""
-        return [
-            name
-            for name, source in self.modules.items()
-            if name == USUAL_NAME or len({*re.findall(r"(?m)^def (\w+)", source)} & {*STAGES}) > 2
-        ]
+        """The modules that are renderers."""
+        return [path for path, source in self.modules.items() if is_renderer(path, source)]
 
     def folders_with_one_lesson(self) -> set[str]:
         """Sub-folders that each hold a copy of one lesson. They may really be several students."""
@@ -52,43 +51,34 @@ class Submission:
         return set()
 
 
-def students_in(folder: Path) -> tuple[list[Path], list[Path]]:
-    """Each student's folder, and the files of work that are in none."""
-    if folder.is_file():
-        raise LessonError(f"{folder} is a file: unpack it, into a folder for each student")
-    paths = [path for path in folder.glob("*") if not _is_litter(path.name)]
-    loose = [it for it in paths if it.suffix in (".ipynb", ".py", *ARCHIVES) and it.is_file()]
-    return sorted(filter(Path.is_dir, paths), key=lambda it: (it.name.casefold(), it.name)), loose
+def is_renderer(path: str, source: str) -> bool:
+    """Whether a module has a renderer's usual name, or several of the starter's functions."""
+    functions = {*re.findall(r"(?m)^def (\w+)", source)}
+    return PurePosixPath(path).name == USUAL_NAME or len(functions & {*STAGES}) > 2
 
 
-def read_submission(folder: Path, recognizer: Recognizer) -> Submission:
-    """Everything of use in one student's `folder`, and in any zip files there."""
+def read_submission(files: list[File], recognizer: Recognizer) -> Submission:
+    """Everything of use among one student's `files`, and in any zips there."""
     found = Submission()
-    for count, (name, size, read) in enumerate(_files(folder, found.remarks)):
-        if count == MOST_FILES:
-            found.remarks.append(f"Only the first {MOST_FILES} notebooks and modules were read.")
-            break
-        try:
-            if size > (limit := LARGEST_MODULE if name.suffix == ".py" else LARGEST_NOTEBOOK):
-                raise LessonError(f"is larger than {limit // 10**6} MB")
-            if name.suffix == ".py":
-                found.modules.setdefault(name.name, decode_source(read()))
-                continue
-            notebook = parse_notebook(read())
-        except (LessonError, OSError, SyntaxError, ValueError, RuntimeError, EOFError) as error:
-            reason = str(error) if isinstance(error, LessonError) else f"cannot be read: {error}"
-        except (zipfile.BadZipFile, zlib.error):
-            reason = "is damaged"
-        else:
-            if lesson := recognizer.lesson_of(notebook, name.name):
-                for cell in notebook.cells:
-                    cell.pop("outputs", None)
-                found.notebooks.setdefault(lesson, {})[str(name)] = notebook
-                continue
-            reason = "is not a lesson of this course, so it was not marked"
-        found.remarks.append(f"{name} {reason}.")
-        if name.suffix != ".py" and (lesson := recognizer.lesson_named(name.name)):
-            found.unreadable[lesson] = found.remarks[-1]
+    files = list(_unzipped(files, found.remarks))
+    code = [it for it in files if _is(it, *NOTEBOOKS) or _is_module(it)]
+    code.sort(key=lambda it: (_is_checkpoint(it), _is_module(it)))
+    if sum(not _is_checkpoint(it) for it in code) > MOST_FILES:
+        found.remarks.append(f"Only the first {MOST_FILES} notebooks and modules were read.")
+    for file in code[:MOST_FILES]:
+        if (fault := _read_code(file, recognizer, found)) and not _is_checkpoint(file):
+            found.remarks.append(f"{file.path} {fault}.")
+            if not _is_module(file) and (lesson := recognizer.lesson_named(file.path.name)):
+                found.unreadable[lesson] = found.remarks[-1]
+    _read_data([it for it in files if not _is(it, *NOTEBOOKS, *PRINTED, ".py")], found)
+    for path in sorted(found.files, key=lambda it: (len(it), it), reverse=True):
+        found.files.setdefault(NUMBERED.sub("", path), found.files[path])
+    for file in (it for it in files if _is(it, *PRINTED, ".py") and not _is_checkpoint(it)):
+        lesson = recognizer.lesson_named(file.path.name)
+        is_all = not found.notebooks and not found.renderers() and _is(file, *PRINTED)
+        if (lesson and lesson not in found.notebooks) or is_all:
+            found.remarks.append(f"{file.path} is not a notebook, so it cannot be marked.")
+            found.unreadable |= {lesson: found.remarks[-1]} if lesson else {}
     if not found.notebooks and not found.renderers():
         found.remarks.append("No notebook of this course could be read.")
     if folders := found.folders_with_one_lesson():
@@ -98,36 +88,78 @@ def read_submission(folder: Path, recognizer: Recognizer) -> Submission:
     return found
 
 
-def _files(folder: Path, remarks: list[str]) -> Iterator[Found]:
-    for root, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not _is_litter(name))
-        for path in (Path(root, name) for name in sorted(names) if not _is_litter(name)):
-            name = PurePosixPath(path.relative_to(folder).as_posix())
-            if path.is_symlink() or not path.is_file():  # It could lead to somebody else's work.
-                remarks.append(f"{name} is a link, which was not followed.")
-            elif _is_wanted(name):
-                yield name, path.stat().st_size, path.read_bytes
-            elif path.suffix.lower() == ".zip":
-                try:
-                    with zipfile.ZipFile(path) as archive:
-                        for it in archive.infolist():
-                            inner = name / it.filename.replace("\\", "/").lstrip("/")
-                            if any(map(_is_litter, inner.parts)):
-                                continue
-                            if _is_wanted(inner):
-                                yield inner, it.file_size, partial(archive.read, it)
-                            elif inner.suffix.lower() in ARCHIVES:
-                                remarks.append(f"{inner} {UNOPENED}")
-                except (OSError, ValueError, RuntimeError, zipfile.BadZipFile):
-                    remarks.append(f"{name} is a damaged zip file.")
-            elif path.suffix.lower() in ARCHIVES:
-                remarks.append(f"{name} {UNOPENED}")
+def _read_code(file: File, recognizer: Recognizer, found: Submission) -> str:
+    """Take in a notebook or a module, or else say why not."""
+    path = file.path
+    if file.size > (limit := LARGEST_MODULE if _is_module(file) else LARGEST_NOTEBOOK):
+        return f"is larger than {limit // 10**6} MB"
+    try:
+        content = file.read()
+        if _is_module(file):
+            found.modules[str(path)], found.files[str(path)] = decode_source(content), content
+            return ""
+        notebook = parse_notebook(content)
+    except LessonError as error:
+        return str(error)
+    except (SyntaxError, *DAMAGE) as error:
+        return f"cannot be read: {error}"
+    copies = found.notebooks
+    if _is_checkpoint(file):
+        copies, path = found.checkpoints, path.parent.parent / path.name
+    else:  # Another notebook may %run it.
+        cells = [{"source": it.source} for it in notebook.cells if it.cell_type == "code"]
+        found.files[str(path)] = json.dumps({"cells": cells}).encode()
+    if not (lesson := recognizer.lesson_of(notebook, path.name)):
+        return "is not a lesson of this course, so it was not marked"
+    keep_only_verdicts(notebook)
+    copies.setdefault(lesson, {})[str(path)] = notebook
+    return ""
 
 
-def _is_wanted(name: PurePosixPath) -> bool:
-    """Browsers and mail add .json or .txt to a notebook's name."""
-    return name.name.lower().endswith((".py", ".ipynb", ".ipynb.json", ".ipynb.txt"))
+def _read_data(files: list[File], found: Submission) -> None:
+    """Take in the smallest of the other files, which an answer may open."""
+    room, left_out = MOST_DATA, []
+    files = sorted((it for it in files if not _is_checkpoint(it)), key=lambda it: it.size)
+    for count, file in enumerate(files):
+        room -= file.size
+        if room < 0 or count >= MOST_DATA_FILES:
+            left_out.append(file.path)
+            continue
+        try:
+            found.files[str(file.path)] = file.read()
+        except DAMAGE as error:
+            found.remarks.append(f"{file.path} cannot be read: {error}.")
+    if left_out:
+        limit = f"{MOST_DATA // 10**6} MB or {MOST_DATA_FILES:,} files"
+        others = f" and {len(left_out) - 1} more" * (len(left_out) > 1)
+        found.remarks.append(f"Data beyond {limit} was left out: {left_out[-1]}{others}.")
 
 
-def _is_litter(name: str) -> bool:
-    return name.startswith(".") or name in LITTER
+def _unzipped(files: list[File], remarks: list[str], is_inner: bool = False) -> Iterator[File]:
+    for file in (it for it in files if it.kind != "folder"):
+        if file.kind == "link":
+            remarks.append(f"{file.path} is a link, which was not followed.")
+        elif _is(file, ".zip") and not is_inner and file.size <= LARGEST_ZIP:
+            try:
+                inside = files_in(zipfile.ZipFile(io.BytesIO(file.read())))
+                inner = [replace(it, path=file.path / it.path) for it in inside]
+            except DAMAGE:
+                remarks.append(f"{file.path} is a damaged zip file.")
+            else:
+                yield from _unzipped(inner, remarks, is_inner=True)
+        elif _is(file, *ARCHIVES):
+            remarks.append(f"{file.path} was not opened. It has to be unpacked to be marked.")
+        else:
+            yield file
+
+
+def _is(file: File, *endings: str) -> bool:
+    return file.path.name.lower().endswith(endings)
+
+
+def _is_module(file: File) -> bool:
+    return file.path.suffix == ".py" and not _is_checkpoint(file)
+
+
+def _is_checkpoint(file: File) -> bool:
+    return CHECKPOINTS in file.path.parts

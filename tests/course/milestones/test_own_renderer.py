@@ -140,7 +140,12 @@ def test_a_class_gets_a_column_for_each_milestone(packages, tmp_path):
         "affine/my_renderer.py": AFFINE,
         "arrays/renamed.py": RENDERERS["whole_arrays"],
         "borrows/my_renderer.py": "from lib3d.course.milestones.truth import project",
+        "drafts/draft/my_renderer.py": starter(2),
+        "drafts/final/my_renderer.py": starter(3),
         "nothing/notes.py": "",
+        "older numpy/my_renderer.py": (
+            f"{starter(1)}\nimport matplotlib.pyplot\nassert np.cross((2**20, 0), (0, 2**20)) > 0"
+        ),
         "two tries/my_renderer.py": starter(2),
         "two tries/second_try.py": starter(3),
     }
@@ -155,7 +160,9 @@ def test_a_class_gets_a_column_for_each_milestone(packages, tmp_path):
         "affine": "1111111010",
         "arrays": "1111111111",
         "borrows": "0000000000",
+        "drafts": "1110000000",
         "nothing": "0000000000",
+        "older numpy": "1000000000",
         "two tries": "1110000000",
     }
-    assert "26-textures, 1 of 5: That is affine" in result.stdout
+    assert "26-textures, 1 of 7: That is affine" in result.stdout

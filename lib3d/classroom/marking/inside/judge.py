@@ -1,7 +1,7 @@
-"""The Python that decides. It reads a student's code and its results, and never runs it."""
+"""The Python that decides. It reads what a student's code returned, and never runs that code."""
 
-import ast
 import json
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -9,37 +9,18 @@ from lib3d.course.milestones.judging import Finding, judge
 from lib3d.course.milestones.report import finding_html
 from lib3d.course.milestones.stages import MILESTONES
 from lib3d.teaching.feedback import HEADINGS, report
-from lib3d.teaching.judging import Outcome, Trial, Verdict, verdict_on
-from lib3d.teaching.shortcuts import Shortcut
+from lib3d.teaching.judging import Outcome, Trial, Verdict, verdict_on, wrong_calls
+from lib3d.teaching.shortcuts import WRITE_YOUR_OWN, Shortcut
 
-from .slicing import Cell, with_whole_cell
-from .statements import EXERCISES
+from .exercises import EXERCISES
 from .wire import packed, unpacked
 
-Cells = list[tuple[str, str]]  # a name and a source for each
-
-
-def plan(function: str, exercise: str, teachers: Cells, students: Cells, home: str) -> Any:
-    """Each way to run an answer from the `students` cells, starting with the cell called `home`.
-
-    The `teachers` cells supply what the student has deleted. If that gives another program,
-    they are also tried in place of the student's, so that an experiment there costs nothing.
-    """
-    lesson = [Cell(f"the lesson's {name}", source) for name, source in teachers]
-    cells = [Cell(name, source) for name, source in students]
-    programs: dict[str, Any] = {}
-    for cell in sorted(reversed(cells), key=lambda cell: cell.name != home):
-        name = _checked_in(cell, exercise) or function
-        is_set = any(name in it.sets for it in cell.statements)
-        if cell.fault and (cell.name == home or f"def {name}(" in cell.source):
-            programs[cell.fault] = {"stopped": cell.fault, "code": cell.source}
-        elif is_set or cell.name == home:
-            others = [it for it in cells if it is not cell]
-            for order in [*lesson, *cells], [*others, *lesson, cell]:
-                steps = with_whole_cell(name, order, cell)
-                text = "\n".join(sorted(step["source"] for step in steps))
-                programs.setdefault(text, {"steps": steps, "function": name, "code": cell.source})
-    return {"programs": list(programs.values()), "faults": [it.fault for it in cells if it.fault]}
+UNREADABLE = "What your function returned is unreadable: {!r:.200}"
+# Errors that a student's own numpy may not raise, and their causes.
+NARROW = {
+    r"out of bounds for int32|to C long|dtype\('int64'\) to dtype\('int32'\)": "32-bit integers"
+}
+NEWER = {"only 0-dimensional arrays can|no attribute '(in1d|trapz)'": "newer numpy"}
 
 
 def decide(name: str, seed: int, answer: str, notes: list[str]) -> Any:
@@ -48,38 +29,53 @@ def decide(name: str, seed: int, answer: str, notes: list[str]) -> Any:
     inputs = exercise.inputs(seed)
     classes: dict[str, type] = {it.__name__: it for it in (Trial, Outcome, Shortcut)}
     packed([exercise.expected(arguments) for arguments in inputs], classes)
+    facts: dict[str, Any] = {"has_only_fixed_cases": exercise.random_case is None}
     try:
-        verdict = verdict_on(unpacked(json.loads(answer), classes), exercise, inputs)
+        said = json.loads(answer)
+        trial = unpacked(said["did"], classes)
+        # This numpy is newer than the student's, which may have had no complaint.
+        trial = replace(trial, outcomes=[replace(it, deprecated="") for it in trial.outcomes])
+        verdict = verdict_on(trial, exercise, inputs)
         if verdict.status != "passed":
             verdict = replace(verdict, message="\n".join([verdict.message, *notes]))
+            facts |= _differences(said, [it.error for it in trial.outcomes], NARROW)
+            facts["is_beyond_check"] = _is_beyond_check(trial, exercise, inputs)
         shown = report(verdict, exercise)
     except Exception as error:
-        verdict = Verdict("failed", f"What your function returned is unreadable: {error!r:.200}")
+        verdict = Verdict("failed", UNREADABLE.format(error))
         shown = report(verdict, exercise)
     mistake = verdict.hint if verdict.hint in list(exercise.mistakes) else ""
-    result = {"status": verdict.status, "hint": mistake, "html": shown["text/html"]}
-    return result | {"has_only_fixed_cases": exercise.random_case is None}
+    return facts | {"status": verdict.status, "hint": mistake, "html": shown["text/html"]}
 
 
 def decide_milestone(number: int, seed: int, answer: str) -> Any:
     """The finding on the first function of a milestone that does not pass, or else on its last."""
+    facts = {}
     for place, stage in enumerate(MILESTONES[number].stages):
         try:
-            finding = judge(stage, unpacked(json.loads(answer), {"Outcome": Outcome})[place], seed)
+            said = json.loads(answer)
+            finding = judge(stage, unpacked(said["did"], {"Outcome": Outcome})[place], seed)
+            if finding.status == "failed":
+                facts = _differences(said, [finding.message], NARROW | NEWER)
         except Exception as error:
-            finding = Finding(
-                "failed", f"What your function returned is unreadable: {error!r:.200}"
-            )
+            finding = Finding("failed", UNREADABLE.format(error))
         if finding.status != "passed":
             break
     html = finding_html(finding, HEADINGS[finding.status][0])
     mistake = finding.hint if finding.hint in stage.mistakes else ""
-    return {"status": finding.status, "hint": mistake, "html": html}
+    return facts | {"status": finding.status, "hint": mistake, "html": html}
 
 
-def _checked_in(cell: Cell, exercise: str) -> str | None:
-    """The student's own name for the function, if the cell checks one against `exercise`."""
-    for call in (it.call for it in cell.statements if it.call and it.called == "check"):
-        if len(call.args) > 1 and ast.unparse(call.args[1]) == exercise:
-            return getattr(call.args[0], "id", None)
-    return None
+def _differences(said: Any, errors: list[str], signs: dict[str, str]) -> dict[str, str]:
+    """What shows that an answer failed only because this Python is not the student's."""
+    causes = (cause for sign, cause in signs.items() if re.search(sign, "\n".join(errors)))
+    return {"lacks": "".join(said["lacks"])[:80], "stopped_by": next(causes, "")}
+
+
+def _is_beyond_check(trial: Trial, exercise: Any, inputs: list[Any]) -> bool:
+    """Whether `check` could have missed the fault: it is on new inputs, or is a borrowed answer."""
+    if trial.shortcut:
+        return trial.shortcut.advice == WRITE_YOUR_OWN
+    usual = {repr(packed(it, {})) for it in exercise.inputs()}
+    wrong = {repr(packed(it, {})) for it, _, _ in wrong_calls(trial, exercise, inputs)}
+    return not wrong & usual

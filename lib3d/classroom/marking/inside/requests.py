@@ -3,10 +3,11 @@
 import json
 from typing import Any
 
-from . import judge, statements, student
+from . import exercises, judge, stand_ins, student
 
-JOBS: list[Any] = [statements.set_up, judge.plan, judge.decide, student.load, student.answer]
-JOBS += [student.try_milestone, judge.decide_milestone]
+JOBS: list[Any] = [exercises.set_up, judge.decide, judge.decide_milestone]
+JOBS += [student.hand_in, student.begin, student.run_cell, student.answer, student.try_milestone]
+JOBS += [student.keep_lessons_names, student.restore_lessons_names, stand_ins.for_wide_integers]
 
 
 def handle(request: str) -> str:

@@ -1,76 +1,121 @@
 """The Python that runs a student's code. Nothing that it says is taken on trust."""
 
-import builtins
+import base64
+import contextlib
+import importlib
+import os
 import random
-import re
+import shutil
 import sys
+import zipfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lib3d.course.milestones.calling import Renderer
+from lib3d.course.milestones.progress import read_source
 from lib3d.course.milestones.stages import MILESTONES
-from lib3d.teaching.judging import Trial, try_out
-from lib3d.teaching.readers_code import plain, printed_text
+from lib3d.teaching.judging import try_out
+from lib3d.teaching.readers_code import plain
 from lib3d.teaching.shortcuts import WRITE_YOUR_OWN, Shortcut
 
-from .slicing import Step
-from .statements import EXERCISES, run
+from . import stand_ins
+from .exercises import CHECKED, COURSE, EXERCISES, MADE, is_copy
+from .shell import Shell
 from .wire import packed
 
-OWN_MODULES = Path("/own")
-TOO_BIG = re.compile("MemoryError|array is too big|Maximum allowed|index-sized integer")
-_loaded: dict[str, Any] = {}
+OWN, HANDED_IN = Path(stand_ins.OWN), Path("/handed_in.zip")
+ROOM_TO_WORK = 200_000_000  # bytes
+_versions: list[Any] = []  # Each function that may be an answer.
+_lessons_names: dict[str, Any] = {}
 
 
-def load(name: str, seed: int, steps: list[Step], function: str, modules: dict[str, str]) -> Any:
-    """Run an answer's statements. Gives what stopped them, and what else went wrong."""
-    _loaded.update(exercise=EXERCISES[name], inputs=EXERCISES[name].inputs(seed))
-    _settle_in(modules, seed)
-    names, notes = {"__name__": "__main__"}, []
-    for step in steps:
-        try:
-            with printed_text():
-                run(step, names)
-        except BaseException as error:
-            line = step["source"].partition("\n")[0][:200]
-            fault = f"{type(error).__name__}: {error!s:.300}\nin {step['cell']}: {line}"
-            if TOO_BIG.search(fault) or not isinstance(error, Exception):
-                return {"stopped": f"Your code was stopped by {fault}", "notes": []}
-            notes += [f"On the way, your code raised {fault}"] * step["is_needed"]
-    try:
-        _loaded["function"] = eval(function, names)
-    except NameError:
-        return {"stopped": f"There is no function called {function}.", "notes": notes}
-    return {"stopped": "", "notes": notes}
+def hand_in(files: str, withheld: list[str]) -> None:
+    """Take a student's zipped files, and lose those of the teacher's that hold answers."""
+    HANDED_IN.write_bytes(base64.b64decode(files))
+    for path in [*COURSE.rglob("*.pyc"), *(COURSE / name for name in withheld)]:
+        path.unlink(missing_ok=True)
 
 
-def answer() -> Any:
-    """What the function that was loaded does with each input."""
-    function, exercise = _loaded["function"], _loaded["exercise"]
-    trial = try_out(function, exercise, _loaded["inputs"])
-    if plain(function) is plain(exercise.reference):  # Only an author may do that.
-        trial = Trial(trial.outcomes, Shortcut("the reference", "", WRITE_YOUR_OWN), False)
-    return packed(trial, {})
-
-
-def try_milestone(number: int, seed: int, file: str, modules: dict[str, str]) -> Any:
-    """What each function of one milestone, in the renderer called `file`, does with its scenes."""
-    _settle_in(modules, seed)
-    renderer = Renderer(modules[file], file)
-    return packed([renderer.attempt(stage, seed) for stage in MILESTONES[number].stages], {})
-
-
-def _settle_in(modules: dict[str, str], seed: int) -> None:
-    OWN_MODULES.mkdir(exist_ok=True)
-    for file, source in modules.items():
-        (OWN_MODULES / file).write_text(source, "utf-8", "replace")
-    sys.path.append(str(OWN_MODULES))
-    vars(builtins).update(input=_no_keyboard, exit=sys.exit, quit=sys.exit)
+def begin(folder: str, seed: int, prefers_course: bool = False) -> None:
+    """Lay out the student's files, and stand in `folder`, with the course's to fill any gaps."""
+    os.chdir("/")
+    shutil.rmtree(OWN, ignore_errors=True)
+    shutil.copytree(COURSE, OWN / folder)
+    with zipfile.ZipFile(HANDED_IN) as archive:
+        archive.extractall(OWN)
+    if prefers_course:
+        shutil.copytree(COURSE, OWN / folder, dirs_exist_ok=True)
+    os.chdir(OWN / folder)
+    # A platform may have parted a notebook from its modules, so the other folders come next.
+    elsewhere = sorted({path.parent for path in OWN.rglob("*.py")}, key=lambda it: len(it.parts))
+    sys.path += ["", *map(str, elsewhere)]
+    sys.dont_write_bytecode = True
+    importlib.invalidate_caches()
+    Shell.instance().begin_again()
     random.seed(seed)
     np.random.seed(seed % 2**32)
 
 
-def _no_keyboard(*_: object) -> None:
-    raise SystemExit("it called input(), and nobody is there to type")
+def run_cell(cell: dict[str, Any], functions: dict[str, str]) -> Any:
+    """Run a cell. Gives its faults, and a number for each new answer to any of `functions`."""
+    before = {name: _value_of(code) for name, code in functions.items()}
+    CHECKED.clear()
+    faults, found = Shell.instance().run(**cell), []
+    for name, code in functions.items():
+        answers = [function for function, it in CHECKED if is_copy(it, EXERCISES[name])]
+        if (now := _value_of(code)) is not before[name]:
+            answers.append(now)
+        for answer in {id(it): it for it in answers if callable(it)}.values():
+            found.append([name, len(_versions)])
+            _versions.append(answer)
+    is_full = any(it.startswith("MemoryError") for it in faults) and not _has_room()
+    return {"faults": faults[:20], "versions": found, "is_full": is_full}
+
+
+def keep_lessons_names() -> None:
+    """Remember what the names hold, now that only the lesson's own cells have run."""
+    _lessons_names.update(Shell.instance().user_ns)
+
+
+def restore_lessons_names() -> None:
+    """Undo what a student's cells have done to those."""
+    Shell.instance().user_ns.update(_lessons_names)
+
+
+def answer(name: str, version: int, seed: int) -> Any:
+    """What one version of an answer does with each input."""
+    function, exercise = _versions[version], EXERCISES[name]
+    copies = [it for it in MADE if is_copy(it, exercise)]
+    stand_ins.USED.clear()
+    trial = try_out(function, exercise, exercise.inputs(seed), copies)
+    if any(plain(function) is plain(it.reference) for it in [exercise, *copies]):
+        trial = replace(trial, shortcut=Shortcut("the reference", "", WRITE_YOUR_OWN))
+    return {"did": packed(trial, {}), "lacks": stand_ins.USED[:1]}
+
+
+def try_milestone(number: int, seed: int, file: str, is_wide: bool) -> Any:
+    """What each function of one milestone, in the renderer called `file`, does with its scenes."""
+    begin(str(Path(file).parent), seed)
+    stand_ins.for_dropped_calls()
+    if is_wide:
+        stand_ins.for_wide_integers()
+    renderer = Renderer(read_source(OWN / file), str(OWN / file))
+    if not renderer.fault:
+        stand_ins.USED.clear()
+    outcomes = [renderer.attempt(stage, seed) for stage in MILESTONES[number].stages]
+    return {"did": packed(outcomes, {}), "lacks": stand_ins.USED[:1]}
+
+
+def _value_of(code: str) -> Any:
+    with contextlib.suppress(Exception):
+        return eval(code, Shell.instance().user_ns)
+
+
+def _has_room() -> bool:
+    try:
+        return bool(bytes(ROOM_TO_WORK))
+    except MemoryError:
+        return False

@@ -3,6 +3,7 @@
 import base64
 import inspect
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -47,7 +48,7 @@ def packed(value: Any, classes: dict[str, type]) -> Any:
         return ["complex", value.real, value.imag]
     if isinstance(value, dict):
         return ["dict", each(value.items())]
-    for name, kind in (*SEQUENCES.items(), ("list", range)):
+    for name, kind in (*SEQUENCES.items(), ("list", Sequence)):
         if isinstance(value, kind) and not hasattr(value, "_fields"):
             return [name, each(value)]
     try:  # An object travels as the arguments that would make it again.

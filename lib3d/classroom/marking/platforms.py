@@ -1,0 +1,165 @@
+"""Whose files are whose, in a learning platform's download or in a folder for each student."""
+
+import contextlib
+import os
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+
+from lib3d.classroom.marking.listing import (
+    ARCHIVES,
+    CHECKPOINTS,
+    DAMAGE,
+    File,
+    files_in,
+    files_under,
+)
+from lib3d.export.notebooks import LessonError
+
+# How each names an entry at the top of its download. The first that fits counts.
+NAMINGS = {
+    "Moodle": r"(?P<name>.+?)(_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)",
+    # The word before the time is "attempt", or a translation.
+    "Blackboard": r"(?P<id>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)",
+    "Canvas": (
+        r"((?P<name>.+?)_)??(?P<late>(?i:LATE)_)?(?P<id>(?(name)\d+|anon_[A-Za-z0-9]+))"
+        r"_(\d+_(?P<file>.+)|(text|link)\.html)"
+    ),
+}
+WORK = ".ipynb", ".py", *ARCHIVES
+LAYOUTS = "a download from Canvas, Moodle or Blackboard, or hold a folder for each student"
+
+
+@dataclass(eq=False)
+class Student:
+    """`id` is what their `platform`'s gradebook knows them by. A plain folder has neither."""
+
+    name: str
+    platform: str = ""
+    id: str = ""
+    is_late: bool = False
+    files: list[File] = field(default_factory=list)
+
+
+@contextlib.contextmanager
+def open_class(
+    source: Path, is_ours: Callable[[Path], bool]
+) -> Iterator[tuple[list[Student], list[str]]]:
+    """The students in a folder or a zip, and the names of any files of work that are nobody's."""
+    with contextlib.ExitStack() as stack:
+        if not source.exists():
+            raise LessonError(f"there is no folder or zip called {source}")
+        try:
+            if source.is_dir():
+                files = list(files_under(source, is_ours))
+            else:
+                files = list(files_in(stack.enter_context(zipfile.ZipFile(source))))
+        except DAMAGE as error:
+            reason = error if isinstance(error, OSError) else "it is not a whole zip: unpack it"
+            raise LessonError(f"{source} cannot be read: {reason}") from None
+        yield _divided(_unwrapped(files, source.is_file()), source)
+
+
+def _unwrapped(files: list[File], is_zip: bool) -> list[File]:
+    """Zipping a folder, or unzipping into one, puts one more folder round everything."""
+    tops = _by_top(files)
+    if len(tops) != 1 or _naming(*tops)[0]:
+        return files
+    inner = _by_top(*tops.values())
+    has_only_folders = is_zip and all(inner.values()) and len(inner) > 1
+    return next(iter(tops.values())) if has_only_folders or _is_a_download(inner) else files
+
+
+def _is_a_download(tops: dict[str, list[File]]) -> bool:
+    """Whether these entries bear a platform's names for several students."""
+    namings = [_naming(top) for top in tops if tops[top] or top.lower().endswith(WORK)]
+    # Anybody's files may have numbers where Canvas has them, as in lesson_1_2_final.ipynb.
+    owners = {(kind == "Canvas" and it["name"]) or it["id"] for kind, it in namings if kind}
+    return len(owners) > 1
+
+
+def _divided(files: list[File], source: Path) -> tuple[list[Student], list[str]]:
+    students: dict[tuple[str, str], Student] = {}
+    strays, loose = [], {str(it.path): it for it in files if it.kind != "folder"}
+    tops = _by_top(files)
+    namings = {top: _naming(top) for top in tops if top != CHECKPOINTS}
+    with_files = {parts["id"] for top, (_, parts) in namings.items() if parts and top in loose}
+    for top, (platform, parts) in namings.items():
+        # Only Moodle makes folders. Another is a student's zip, unpacked, or just has such a name.
+        if platform == "Moodle" or (platform and parts["id"] in with_files):
+            new = Student(parts.get("name", ""), platform, parts["id"])
+            student = students.setdefault((platform, new.id or new.name), new)
+            student.is_late |= bool(parts.get("late"))
+            home = PurePosixPath(parts.get("time", ""))  # Each attempt is a tree of its own.
+            if top not in loose:
+                home /= parts["file"]
+                student.files += [replace(it, path=home / it.path) for it in tops[top]]
+            elif parts["file"].strip("."):
+                student.files.append(replace(loose[top], path=home / parts["file"]))
+            elif platform == "Blackboard":
+                student.name = _name_on_receipt(loose[top]) or student.name
+        elif top not in loose:
+            if _is_a_download(_by_top(tops[top])):
+                raise LessonError(f"{source / top} is a whole download by itself: mark that folder")
+            students["", top] = Student(top, files=tops[top])
+        elif top.lower().endswith(WORK):
+            strays.append(top)
+    if len(platforms := sorted({platform for platform, _ in students} - {""})) > 1:
+        examples = {platform: top for top, (platform, _) in namings.items()}
+        kinds = " and ".join(f"{it} ({examples[it]})" for it in platforms)
+        raise LessonError(f"{source} mixes files from {kinds}: mark each download by itself")
+    if not students:
+        sign = f". Nothing says whose {strays[0]} is" if strays else ""
+        sign += ". If that is the download, name it" * sign.lower().endswith(".zip is")
+        raise LessonError(f"{source} has to be {LAYOUTS}{sign}")
+    return _named(list(students.values())), strays
+
+
+def _by_top(files: list[File]) -> dict[str, list[File]]:
+    """What is inside each entry at the top, which for a plain file is nothing."""
+    tops: dict[str, list[File]] = {}
+    for file in files:
+        top, *inner = file.path.parts
+        tops.setdefault(top, []).extend([replace(file, path=PurePosixPath(*inner))] * bool(inner))
+    return tops
+
+
+def _naming(name: str) -> tuple[str, dict[str, str]]:
+    for platform, pattern in NAMINGS.items():
+        if found := re.fullmatch(pattern, name[:300]):
+            return platform, found.groupdict("")
+    return "", {}
+
+
+def _name_on_receipt(receipt: File) -> str:
+    """Its first line is like "Name: Full Name (username)"."""
+    with contextlib.suppress(*DAMAGE):
+        start = receipt.read()[:300].decode(errors="replace") if receipt.size < 10**6 else ""
+        if found := re.match(r"[^:\n]*: *(.*\(.+\))", start):
+            return found[1]
+    return ""
+
+
+def _named(students: list[Student]) -> list[Student]:
+    """In order, under names that differ and that a file can have."""
+    blackboards = [it for it in students if it.platform == "Blackboard"]
+    # Both the assignment's title and a username may have a _ in them.
+    title = os.path.commonprefix([it.id for it in blackboards]).rpartition("_")[0]  # noqa: RUF071
+    for student in blackboards:
+        stated = student.name.rpartition("(")[2][:-1]
+        is_stated = student.id.endswith(f"_{stated}")
+        student.id = stated if is_stated else student.id.removeprefix(f"{title}_")
+        student.name = student.name if is_stated else student.id
+    unfit = r'[\x00-\x1f/\\:*?"<>|]' if os.name == "nt" else r"[\x00-\x1f/]"
+    counts, taken = Counter(it.name.casefold() for it in students), Counter[str]()
+    for student in students:
+        if student.id and (counts[student.name.casefold()] > 1 or not student.name):
+            student.name = f"{student.name} ({student.id})" if student.name else student.id
+        student.name = re.sub(unfit, "_", student.name).encode()[:220].decode(errors="ignore")
+        taken[student.name.casefold()] += 1
+        if (count := taken[student.name.casefold()]) > 1:
+            student.name += f" ({count})"
+    return sorted(students, key=lambda it: it.name.casefold())
