@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
-from nbformat import NotebookNode
+from nbformat import NotebookNode, from_dict
 from nbformat.sign import NotebookNotary
 
 from lib3d.classroom.course import Course, Lesson
@@ -97,12 +97,12 @@ class Update:
             return self._report(path.name, "new")
         own = read_notebook(path)
         new, changes = merged(own, lesson, as_given(own, name))
-        if new.cells == own.cells and as_given(new, name) == as_given(own, name):
+        if new["cells"] == own.cells and as_given(new, name) == as_given(own, name):
             return
         with contextlib.closing((notary := NotebookNotary()).store):
             is_trusted = notary.check_signature(own)
         self._back_up(path)
-        write_notebook(path, new, is_trusted)
+        write_notebook(path, from_dict(new), is_trusted)
         counts = (f"{n} cell{'s' * (n > 1)} {change}" for change, n in changes.items())
         self._report(path.name, ", ".join(counts) or "no change to read")
 
