@@ -1,6 +1,5 @@
 """Each exported file says which edition it is, so that it is known wherever it is copied."""
 
-import logging
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,24 +7,11 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from lib3d.export.editions import Edition, has_solutions, tags_of
-from lib3d.export.extras import MissingExtra, require
 from lib3d.export.library import COURSE_FOLDER
 from lib3d.export.notebooks import read_notebook
-from lib3d.export.solutions import SUMMARY, names_a_solution
 
 PAGE_STAMP = '<meta name="lib3d-edition" content="{}">'
 PDF_STAMP = "/Lib3dEdition"
-
-# Version 0.1.0 stamped nothing, so its files are known by what they hold.
-OUR_PAGE = re.compile(r'<link rel="icon" href="data:,">.*?--paper:', re.DOTALL)
-TEACHERS_BLOCK = re.compile(
-    r'<div class="(?:prose|code) (?:solution|teacher)">|<summary>Notes</summary><div class="prose'
-    r"|# BEGIN SOLUTION"
-)
-TEACHERS_LINE = re.compile(
-    r"(?m)^(?:Solutions?|For the teacher)\b[ \d.]*(?::.*|to .*)?$|# BEGIN SOLUTION"
-)
-EXERCISE_LABEL = "Exercise: edit and run this in the notebook"
 
 
 @dataclass(frozen=True)
@@ -50,14 +36,12 @@ def stamp_notebook(notebook: NotebookNode, edition: Edition) -> None:
 
 
 def examine(path: Path) -> Finding | None:
-    """The edition of the file at `path`, or None if it is no lesson or cannot be read."""
+    """The edition of the file at `path`, or None if it cannot be told or read."""
     readers = {".html": _of_page, ".htm": _of_page, ".pdf": _of_pdf, ".ipynb": _of_notebook}
     reader = readers.get(path.suffix.lower())
     try:
         return reader(path) if reader and path.is_file() else None
-    except MissingExtra:
-        raise
-    except Exception:  # Other people's files can hold anything, and pypdf raises many kinds.
+    except Exception:  # Other people's files can hold anything.
         return None
 
 
@@ -72,32 +56,14 @@ def _by_stamp(stamp: object) -> Finding | None:
 
 
 def _of_page(path: Path) -> Finding | None:
-    html = path.read_text("utf-8", errors="replace")
-    head, _, body = html.partition("</head>")
-    if stamp := re.search(PAGE_STAMP.format(r"(\w+)"), head):
-        return _by_stamp(stamp[1])
-    if not OUR_PAGE.search(head) or '<ol class="cards">' in body:  # An index shows no edition.
-        return None
-    has_fold = any(map(names_a_solution, SUMMARY.findall(body)))
-    return _by_content(has_fold or bool(TEACHERS_BLOCK.search(body)), EXERCISE_LABEL in body)
+    head = path.read_text("utf-8", errors="replace").partition("</head>")[0]
+    stamp = re.search(PAGE_STAMP.format(r"(\w+)"), head)
+    return _by_stamp(stamp[1]) if stamp else None
 
 
 def _of_pdf(path: Path) -> Finding | None:
-    content = path.read_bytes()
-    if stamp := re.search(rb"%b \((\w+)\)" % PDF_STAMP.encode(), content):
-        return _by_stamp(stamp[1].decode())
-    if not re.search(rb"/Creator \([^\n]*(?:Headless|Chromium)", content):
-        return None
-    require("pdf", f"telling whether {path} has solutions")
-    from pypdf import PdfReader
-
-    logging.getLogger("pypdf").setLevel(logging.ERROR)  # Other people's PDFs are not our business.
-    has_exercises = False
-    for text in (page.extract_text() for page in PdfReader(path).pages):
-        if TEACHERS_LINE.search(text):
-            return Finding(Edition.TEACHER)
-        has_exercises |= EXERCISE_LABEL in " ".join(text.split())
-    return _by_content(False, has_exercises)
+    stamp = re.search(rb"%b \((\w+)\)" % PDF_STAMP.encode(), path.read_bytes())
+    return _by_stamp(stamp[1].decode()) if stamp else None
 
 
 def _of_notebook(path: Path) -> Finding | None:
@@ -105,6 +71,7 @@ def _of_notebook(path: Path) -> Finding | None:
     about = notebook.metadata.get("lib3d", {})
     if "edition" in about:
         return _by_stamp(about["edition"])
+    # Version 0.1.0 stamped nothing, and an editor may drop a stamp.
     has_exercises = any("exercise" in tags_of(cell) for cell in notebook.cells)
     if "handout" in about:
         return replace(_by_content(has_solutions(notebook), has_exercises), is_handout=True)

@@ -76,8 +76,9 @@ def test_the_default_is_the_student_edition_and_the_output_says_so(course, tmp_p
     assert "Wrote the teacher edition" in try_export(course, "teacher", tmp_path / "own").stderr
 
 
-@pytest.mark.parametrize("is_stamped", [True, False])
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    ("form", "is_stamped"), [*((it, True) for it in FORMS), ("notebook", False)]
+)
 @pytest.mark.parametrize("edition", OTHER)
 def test_a_folder_takes_only_its_own_edition(course, exported, tmp_path, edition, form, is_stamped):
     site = shutil.copytree(exported(edition, form), tmp_path / "site")
@@ -89,6 +90,30 @@ def test_a_folder_takes_only_its_own_edition(course, exported, tmp_path, edition
     assert f"holds the {edition} edition (a." in result.stderr
     assert f"keep to --edition {edition}" in result.stderr
     assert try_export(course / "a.ipynb", edition, site).exit_code == 0
+
+
+@pytest.mark.parametrize("form", ["html", "slides", "pdf"])
+@pytest.mark.parametrize("edition", OTHER)
+def test_nothing_joins_an_unstamped_page_or_pdf_of_a_lesson(
+    course, exported, tmp_path, edition, form
+):
+    site = shutil.copytree(exported(edition, form), tmp_path / "site")
+    as_in_version_0_1_0(site)
+    lessons = [file for file in sorted(site.iterdir()) if not file.name.startswith("index")]
+    lessons.append(shutil.copy(lessons[0], site / f"01_Perspective{lessons[0].suffix}"))
+    for file in lessons:
+        file.rename(tmp_path / file.name)
+    for file in lessons:
+        shutil.copy(tmp_path / file.name, site)
+        before = contents(site)
+        for wanted in OTHER:
+            result = try_export(course / "a.ipynb", wanted, site)
+            assert result.exit_code == 1 and f"({file.name})" in result.stderr
+        if file == lessons[-1]:
+            assert "Move them out" in lib3d("lab", site, "--copy-only").stderr
+        assert contents(site) == before
+        file.unlink()
+    assert try_export(course / "a.ipynb", OTHER[edition], site).exit_code == 0
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -116,8 +141,9 @@ def test_an_emptied_folder_takes_either_edition_whatever_else_it_holds(course, e
 
 
 @pytest.mark.parametrize("edition", OTHER)
-def test_an_unstamped_lesson_with_no_solutions_is_of_either_edition(course, tmp_path, edition):
-    try_export(course / "plain.ipynb", OTHER[edition], tmp_path)
+def test_an_unstamped_notebook_with_no_solutions_is_of_either_edition(course, tmp_path, edition):
+    options = "--to", "notebook", "--edition", OTHER[edition], "-o", tmp_path
+    lib3d("export", course / "plain.ipynb", *options)
     assert try_export(course / "plain.ipynb", edition, tmp_path).exit_code == 1
     as_in_version_0_1_0(tmp_path)
     assert try_export(course / "plain.ipynb", edition, tmp_path).exit_code == 0
@@ -173,4 +199,4 @@ def test_a_teachers_pdf_stops_a_student_export_without_the_pdf_extra(
     monkeypatch.setitem(sys.modules, "pypdf", None)
     result = try_export(course, "student", site)
     assert result.exit_code == 1 and not list(site.glob("*.html"))
-    assert ("holds the teacher edition" if is_stamped else "pip install pypdf") in result.stderr
+    assert ("holds the teacher edition" if is_stamped else "do not say which") in result.stderr
