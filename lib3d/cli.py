@@ -60,8 +60,8 @@ def lab(
         folder, options = OWN_COPY, [folder, *options]
     home = _path(folder)
     with _giving_up():
-        warn = ConsoleReport().warn
-        edition, copied, kept = copy_course(home, source and _path(source), lessons, edition, warn)
+        source, warn = source and _path(source), ConsoleReport().warn
+        edition, copied, kept = copy_course(home, source, lessons, edition, warn, typer.echo)
     lesson_count = f"{len(copied)} lesson{'s' * (len(copied) != 1)}"
     typer.echo(f"{home}: {lesson_count} copied, {len(kept)} already there and left alone")
     typer.echo(f"This folder gets {edition.described}.")
@@ -79,11 +79,15 @@ def update(
         Path | None,
         typer.Option("--from", help="A teacher's own folder.", show_default="where it came from"),
     ] = None,
+    edition: Annotated[
+        Edition | None,
+        typer.Option(help="With student, its solutions go.", show_default="the folder's own"),
+    ] = None,
 ) -> None:
     """Bring corrections into a folder of lessons, and keep every answer, note and edit in it."""
     with _giving_up():
         course = Course(_path(source) if source else source_of(_path(folder)), ConsoleReport().warn)
-        (done := Update(_path(folder), course, typer.echo)).run()
+        (done := Update(_path(folder), course, edition, typer.echo)).run()
     raise typer.Exit(1 if done.faults else 0)
 
 

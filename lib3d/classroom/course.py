@@ -1,6 +1,7 @@
 """The course that a class follows: the installed one, or a teacher's own folder."""
 
 import re
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,11 +9,12 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from lib3d.classroom.record import Record
-from lib3d.export.cells import digest, given_in, note_as_given
+from lib3d.export.cells import is_as_given, note_as_given
 from lib3d.export.editions import Edition, make_edition, refuse_answers, without_gaps
 from lib3d.export.folders import survey
 from lib3d.export.library import COURSE_FOLDER, notebooks_in
-from lib3d.export.lite.companions import companions_of
+from lib3d.export.lite.companions import companions_of, files_started_by
+from lib3d.export.lite.hiding import with_exercises_hidden
 from lib3d.export.notebooks import LessonError, read_notebook, run_notebook
 from lib3d.export.stamps import stamp_notebook
 
@@ -23,6 +25,7 @@ class Lesson:
 
     notebook: NotebookNode
     files: dict[str, Path]
+    contents: dict[str, bytes]  # Those files as this edition gets them.
 
 
 class Course:
@@ -34,6 +37,11 @@ class Course:
         self.names = [path.name for path in notebooks_in(self.folder)]
         if not self.names:
             raise LessonError(f"{self.folder} is not a folder of notebooks")
+
+    @property
+    def address(self) -> str:
+        """How a folder's record names it."""
+        return "" if self.is_installed else str(self.folder.resolve())
 
     def __str__(self) -> str:
         return "the installed course" if self.is_installed else str(self.folder)
@@ -68,35 +76,57 @@ class Course:
         """One lesson in `edition`. If its code has been changed, it is run first.
 
         That renews its pictures, finds the files that it reads, and shows up an answer that its
-        author typed in to try it.
+        author typed in to try it. One for students is also run if its results show an answer.
         """
         path = self.folder / name
 
         def warn(message: str) -> None:
             self.warn(path, message)
 
+        is_for_students = edition == Edition.STUDENT and not is_for_marking
         try:
             source = read_notebook(path)
-            if self.is_installed or _is_as_given(source) or _code(source) == _installed_code(name):
-                notebook = make_edition(source, edition)
+            notebook = make_edition(source, edition)
+            is_saved = self.is_installed or is_as_given(source)
+            is_saved = is_saved or _code(source) == _installed_code(name)
+            if is_saved and not (is_for_students and self._shows_work(notebook)):
                 read = list(Record.of(self.folder).files.get(name, ()))
             else:
-                copy = make_edition(source, edition)
-                notebook = run_notebook(copy, "still", self.folder, list_files=True)
+                notebook = self._run(notebook)
                 read = notebook.metadata.pop("lib3d", {}).get("opened", [])
-            if edition == Edition.STUDENT and not is_for_marking:
-                refuse_answers(notebook)  # In a checkout, somebody may have worked in the lesson.
+            if is_for_students:
+                refuse_answers(notebook)
                 stamp_notebook(notebook, edition)
+            notebook.cells = without_gaps(notebook.cells)
+            files = companions_of(notebook, self.folder, read, edition, warn)
+            contents = {file: _content(it, edition) for file, it in files.items()}
         except LessonError as error:
             raise LessonError(f"{path}: {error}") from None
-        notebook.cells = without_gaps(notebook.cells)
         notebook.metadata.pop("widgets", None)  # Their state can hold what was left out.
         note_as_given(notebook)
-        return Lesson(notebook, companions_of(notebook, self.folder, read, edition, warn))
+        return Lesson(notebook, files, contents)
+
+    def _shows_work(self, notebook: NotebookNode) -> bool:
+        """Whether its saved results may be of somebody's answers, which may since have gone."""
+        try:
+            refuse_answers(notebook)
+        except LessonError:
+            return True
+        return any((self.folder / file).exists() for file in files_started_by(notebook))
+
+    def _run(self, notebook: NotebookNode) -> NotebookNode:
+        with tempfile.TemporaryDirectory() as empty:  # The installed course may be read-only.
+            folder = Path(empty) if self.is_installed else self.folder
+            return run_notebook(notebook, "still", folder, list_files=True)
 
 
-def _is_as_given(notebook: NotebookNode) -> bool:
-    return [*map(digest, notebook.cells)] == given_in(notebook)
+def _content(path: Path, edition: Edition) -> bytes:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise LessonError(f"cannot read {path}: {error.strerror}") from None
+    hides = edition == Edition.STUDENT and path.suffix == ".py"
+    return with_exercises_hidden(content, path.name) if hides else content
 
 
 def _code(notebook: NotebookNode) -> list[str]:

@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import shlex
+import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote
@@ -10,13 +12,20 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.sign import NotebookNotary
 
-from lib3d.classroom.course import Course
-from lib3d.classroom.record import Record, checksum
+from lib3d.classroom.course import Course, Lesson
+from lib3d.classroom.finding import copies_in
+from lib3d.classroom.record import Record
 from lib3d.export.editions import Edition
 from lib3d.export.files import make_folder, write_whole
-from lib3d.export.folders import files_of, listed, refuse_to_mix, survey
+from lib3d.export.folders import files_of, listed, refuse_to_mix, refuse_unstamped, survey
 from lib3d.export.library import notebooks_in
 from lib3d.export.notebooks import LessonError
+
+
+def command(verb: str, folder: Path, course: Course) -> str:
+    """What to type, in a message."""
+    source = [] if course.is_installed else ["--from", course.folder.as_posix()]
+    return shlex.join(["lib3d", verb, folder.as_posix(), *source])
 
 
 def edition_for(folder: Path, course: Course, asked: Edition | None) -> Edition:
@@ -25,10 +34,20 @@ def edition_for(folder: Path, course: Course, asked: Edition | None) -> Edition:
     findings = survey(folder / name for name in course.names)
     was_students = not findings and Record.of(folder).edition == Edition.STUDENT
     findings = findings or survey(folder.glob("*"))
+    if not notebooks_in(folder) and not Record.of(folder).edition:
+        refuse_unstamped(folder, [course.folder], findings)
     students, teachers = (files_of(edition, findings) for edition in Edition)
     if not course.is_installed and course.is_for_students():
-        if asked == Edition.TEACHER or (teachers and not students):
-            raise LessonError(f"{course} has no solutions, so it cannot fill a teacher's folder")
+        if asked == Edition.TEACHER:
+            raise LessonError(f"{course} has no solutions: leave out --edition teacher")
+        if teachers and not students:
+            other = folder.resolve().with_name(f"{folder.resolve().name}-class")
+            raise LessonError(
+                f"{folder} holds the teacher edition, and {course} has no solutions.\n"
+                f"To keep your work there and lose its solutions, run: "
+                f"{command('update', folder, course)} --edition student\n"
+                f"To start afresh in another folder, run: {command('lab', other, course)}"
+            )
         was_students = True
     if asked:
         refuse_to_mix(folder, asked, findings)
@@ -45,10 +64,12 @@ def copy_course(
     choice: str | None,
     asked: Edition | None,
     warn: Callable[[Path, str], None],
+    say: Callable[[str], None],
 ) -> tuple[Edition, list[str], list[str]]:
     """Copy the lessons that `folder` lacks. Gives the edition, those copied, and those left.
 
-    With no `source` and no `choice`, the folder keeps to those that it had before.
+    With no `source` and no `choice`, the folder keeps to those that it had before. A lesson that
+    has been renamed is not lacking, unless `choice` asks for it.
     """
     record = Record.of(folder)
     if not source and record.course and not notebooks_in(Path(record.course)):
@@ -61,29 +82,53 @@ def copy_course(
     else:
         names = course.choose(choice)
         record.is_whole = {*course.names} <= {*names, *record.files}
-    kept = [name for name in names if os.path.lexists(folder / name)]
+    kept = {name: name for name in names if os.path.lexists(folder / name)}
+    if choice is None and len(kept) < len(names):
+        for path, name in copies_in(folder, course, edition).items():
+            if name in names and name not in kept:
+                kept[name] = path.relative_to(folder).as_posix()
+                fresh = f"--lessons {shlex.quote(Path(name).stem)}"
+                say(f"{name} is here as {kept[name]}. For a fresh copy as well, add {fresh}")
     lessons = {name: course.lesson(name, edition) for name in names if name not in kept}
+    if kept and record.course != course.address and folder.resolve() != course.folder.resolve():
+        update = command("update", folder, course)
+        say(f"The lessons that were here did not come from {course}. To match it, run: {update}")
+    if lessons:
+        record.edition, record.course = edition, course.address
+        record.files = {name: {} for name in kept} | record.files
+        _write_lessons(folder, lessons, record)
+    return edition, list(lessons), list(kept.values())
+
+
+def _write_lessons(folder: Path, lessons: dict[str, Lesson], record: Record) -> None:
     make_folder(folder)
-    for name, lesson in lessons.items():
-        for file, path in lesson.files.items():
-            if not os.path.lexists(folder / file):
-                make_folder((folder / file).parent)
-                write_whole(folder / file, path.read_bytes())
-        record.files[name] = {file: checksum(path) for file, path in lesson.files.items()}
-    if lessons:  # First, so that a copy that is interrupted goes on as it began.
-        record.edition, record.files = edition, {name: {} for name in kept} | record.files
-        record.course = "" if course.is_installed else str(course.folder.resolve())
+    for name in lessons:
+        record.owe(name)
+    record.save(folder)  # First, so that a copy that is interrupted goes on as it began.
+    try:
+        for name, lesson in lessons.items():
+            for file, content in lesson.contents.items():
+                if not os.path.lexists(target := folder / file):
+                    make_folder(target.parent)
+                    write_whole(target, content)
+                if target.is_file() and target.read_bytes() == content:
+                    record.note_file(name, file, content)
+                else:  # It may be an older one, which is for update to correct.
+                    record.files[name].setdefault(file, "")
+            write_notebook(folder / name, lesson.notebook, is_trusted=True)
+            record.note_version(name, lesson.notebook)
+    finally:
         record.save(folder)
-    for name, lesson in lessons.items():
-        write_notebook(folder / name, lesson.notebook, is_trusted=True)
-    return edition, list(lessons), kept
 
 
 def write_notebook(path: Path, notebook: NotebookNode, is_trusted: bool) -> None:
     """Save a notebook. JupyterLab strips the layout from an untrusted one's saved pictures."""
     write_whole(path, f"{nbformat.writes(notebook)}\n".encode())
     if is_trusted:
-        with contextlib.closing((notary := NotebookNotary()).store):
+        with (
+            contextlib.suppress(OSError, sqlite3.Error),  # On a full disk, the lesson still counts.
+            contextlib.closing((notary := NotebookNotary()).store),
+        ):
             notary.sign(notebook)
 
 

@@ -4,18 +4,21 @@ import copy
 from collections import Counter
 
 from lib3d.classroom.matching import pair_cells
-from lib3d.export.cells import Node, digest, give_ids, given_in
+from lib3d.export.cells import DOUBT, NOTICE, Node, digest, give_ids, given_in, marked, shown_in
 
-NEW_TAG = "new-version"
-NOTICE = "The course has changed this cell. Here is its new version; yours is the next cell."
 CORRECTED, ADDED, REMOVED, BESIDE = "corrected", "added", "removed", "set beside your own"
+IN_DOUBT = "kept in both versions"
 
 
 def merged(own: Node, lesson: Node, given: list[str]) -> tuple[Node, Counter[str]]:
-    """`own` with what has changed in `lesson` since it was `given`, and a count of the changes."""
-    own, changes = copy.deepcopy(own), Counter[str]()
+    """`own` with what has changed in `lesson` since it was `given`, and a count of the changes.
+
+    If `given` is empty, nobody can tell who changed a cell, so both of its versions are kept.
+    """
+    own, changes, current = copy.deepcopy(own), Counter[str](), given_in(lesson)
+    offered = _take_out_offers(own, lesson, given, changes)
     pairs = pair_cells(own, lesson, given)
-    current = given_in(lesson)
+    edited_offers = {at for at, it in enumerate(own["cells"]) if shown_in(it)} - {*pairs}
     # Each of the lesson's cells, by its place there, leads the cells that the learner put after it.
     groups: dict[int, list[Node]] = {-1: []}
     group, began_at = groups[-1], list[int]()
@@ -30,18 +33,23 @@ def merged(own: Node, lesson: Node, given: list[str]) -> tuple[Node, Counter[str
         new = lesson["cells"][pairs[place]]
         cell["id"] = new["id"]
         began_at += [given.index(it) for it in (digest(cell), digest(new)) if it in given][:1]
-        group = groups[pairs[place]] = [cell]
+        # An earlier offer that the learner has worked in is part of their answer.
+        worked_in = [group.pop()] if place - 1 in edited_offers else []
+        group = groups[pairs[place]] = [*worked_in, cell]
         if is_untouched and _differ(cell, new):
-            group[0] = new
+            group[-1] = new
             changes[CORRECTED] += 1
-        elif digest(new) not in (*given, digest(cell)):
-            group.insert(0, _marked(new))  # First, so that after Run All the learner's holds.
-            changes[BESIDE] += 1
+        elif digest(new) == digest(cell):
+            continue
+        elif digest(new) in offered:
+            group.insert(0, offered.pop(digest(new)))
+        elif digest(new) not in given:
+            # First, so that after Run All the learner's holds.
+            group.insert(0, marked(new, NOTICE if given else DOUBT))
+            changes[BESIDE if given else IN_DOUBT] += 1
 
     order = list(groups)
-    if began_at == sorted(
-        began_at
-    ):  # Unless the learner has moved cells, the lesson's order holds.
+    if given and began_at == sorted(began_at):  # The learner has moved none.
         order.sort()
     for at, new in enumerate(lesson["cells"]):
         if at not in groups and digest(new) not in given:  # Or the learner has deleted it.
@@ -50,22 +58,42 @@ def merged(own: Node, lesson: Node, given: list[str]) -> tuple[Node, Counter[str
             changes[ADDED] += 1
     own["cells"] = [cell for at in order for cell in groups[at]]
     give_ids(own)
-    own["metadata"] = {**own.get("metadata", {}), "lib3d": lesson["metadata"]["lib3d"]}
+    about = lesson["metadata"]
+    own["metadata"] = {**about, **own.get("metadata", {}), "lib3d": about["lib3d"]}
     return own, changes
+
+
+def _take_out_offers(
+    own: Node, lesson: Node, given: list[str], changes: Counter[str]
+) -> dict[str, Node]:
+    """Remove the versions that earlier merges set beside the learner's, and give them by digest.
+
+    One that they have edited is theirs. If they deleted their own cell, the course's takes over.
+    """
+    known = {*given, *given_in(lesson)}
+    offers = {
+        place: shown
+        for place, cell in enumerate(own["cells"])
+        if (shown := shown_in(cell)) and (shown in known or str(cell.get("id")).endswith(shown))
+    }
+    if not offers:
+        return {}
+    cells = dict(enumerate(own["cells"]))
+    rest = [cell for place, cell in cells.items() if place not in offers]
+    taken = pair_cells({**own, "cells": rest}, lesson, given).values()
+    free = [cell for at, cell in enumerate(lesson["cells"]) if at not in taken]
+    offered = {}
+    for place, shown in offers.items():
+        stem = str(cells[place].get("id")).rpartition("-new-")[0]
+        if new := next((it for it in free if shown == digest(it) or stem == it["id"][:48]), None):
+            free.remove(new)
+            cells[place] = copy.deepcopy(new)
+            changes[CORRECTED] += 1
+        else:
+            offered[shown] = cells.pop(place)
+    own["cells"] = list(cells.values())
+    return offered
 
 
 def _differ(one: Node, other: Node) -> bool:
     return digest(one) != digest(other) or one.get("attachments") != other.get("attachments")
-
-
-def _marked(new: Node) -> Node:
-    cell, source = copy.deepcopy(new), new["source"]
-    if new["cell_type"] == "code" and not source.startswith("%%"):
-        cell.update(source=f"# {NOTICE}\n{source}", outputs=[], execution_count=None)
-    else:
-        text = source if new["cell_type"] == "markdown" else f"````\n{source}\n````"
-        cell.update(cell_type="markdown", source=f"> **{NOTICE}**\n\n{text}")
-        for key in "outputs", "execution_count":
-            cell.pop(key, None)
-    cell.update(id=f"{new['id'][:48]}-new-{digest(new)}", metadata={"tags": [NEW_TAG]})
-    return cell

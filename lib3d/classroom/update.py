@@ -1,26 +1,35 @@
 """Bringing a learner's folder up to date, and keeping all that they have done in it."""
 
 import contextlib
+import glob
 import os
-import tempfile
-import time
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from nbformat import NotebookNode, from_dict
 from nbformat.sign import NotebookNotary
 
+from lib3d.classroom.backups import BACKUPS, Backups
 from lib3d.classroom.course import Course, Lesson
-from lib3d.classroom.lab import edition_for, write_notebook
-from lib3d.classroom.matching import RELEASED, Recognizer, as_given
-from lib3d.classroom.merging import merged
-from lib3d.classroom.record import Record, checksum
+from lib3d.classroom.finding import copies_in
+from lib3d.classroom.lab import command, edition_for, write_notebook
+from lib3d.classroom.matching import RELEASED, as_given
+from lib3d.classroom.merging import IN_DOUBT, merged
+from lib3d.classroom.record import Record, checksum, released_versions
+from lib3d.export.cells import given_in, is_as_given
+from lib3d.export.editions import Edition, has_solutions
 from lib3d.export.files import make_folder, write_whole
+from lib3d.export.folders import listed
 from lib3d.export.library import notebooks_in
 from lib3d.export.notebooks import LessonError, read_notebook
 
-BACKUPS = "lib3d-backups"
+LEFT_BY_JUPYTER = ".ipynb_checkpoints", "__pycache__"
+RELOAD = "If a lesson is open in JupyterLab, choose File > Reload Notebook from Disk."
+RESTART = "A running lesson keeps its old modules and data: choose Kernel > Restart Kernel."
+CHOOSE = (
+    "Where both versions were kept, the notebook had lost its record of who changed what. Yours is "
+    "the lower one, and counts after Run All: delete it if you did not change it."
+)
 
 
 def source_of(folder: Path) -> Path | None:
@@ -35,109 +44,159 @@ class Update:
     """One update of `folder`. Each notebook says for itself what it was given, and is replaced
     whole, so an update that is interrupted only has to be run again."""
 
-    def __init__(self, folder: Path, course: Course, say: Callable[[str], None]) -> None:
-        if not notebooks_in(folder):
+    def __init__(
+        self, folder: Path, course: Course, asked: Edition | None, say: Callable[[str], None]
+    ) -> None:
+        self.folder, self.course, self.say = folder, course, say
+        self.record = Record.of(folder)
+        if not notebooks_in(folder) and not self.record.files:
             raise LessonError(f"{folder} is not a folder of notebooks: lib3d lab makes one")
         if folder.resolve() == course.folder.resolve():
             raise LessonError(f"{folder} is the course itself: name a learner's copy of it")
-        self.folder, self.course, self.say = folder, course, say
-        self.record = Record.of(folder)
-        self.changed, self.faults = 0, 0
+        self.loses_solutions = asked == Edition.STUDENT
+        self.edition = (
+            Edition.STUDENT if self.loses_solutions else edition_for(folder, course, asked)
+        )
+        # A student edition that is made straight from a teacher's course is one to share.
+        has_secrets = not course.is_installed and not course.is_for_students()
+        self.is_handout = self.edition == Edition.STUDENT and has_secrets
+        self.backups = Backups(folder, self.is_handout or self.loses_solutions)
+        self.changed, self.faults, self.advice = 0, 0, set[str]()
 
     def run(self) -> None:
         """Make every change, and say what each is."""
-        edition, record = edition_for(self.folder, self.course, None), self.record
-        copies = self._copies()
-        if not copies:
-            raise LessonError(f"no notebook in {self.folder} is a lesson of {self.course}")
+        folder, course, record = self.folder, self.course, self.record
+        copies = copies_in(folder, course, None if self.loses_solutions else self.edition)
+        had = {*copies.values()}
+        if not had and not {*record.files} & {*course.names}:
+            raise LessonError(f"no notebook in {folder} is a lesson of {course}")
         if not record.files:
-            had = {*copies.values()}
-            record.is_whole = had >= {*RELEASED} or had >= {*self.course.names}
-        if record.is_whole:
-            new = (it for it in self.course.names if it not in {*record.files, *copies.values()})
-            copies |= {self.folder / name: name for name in new}
+            record.is_whole = had >= {*RELEASED} or had >= {*course.names}
+        new = [name for name in course.names if name not in had and record.is_owed(name)]
+        copies |= {folder / name: name for name in new}
         # All are made first, so that a lesson that cannot be handed out changes nothing.
-        lessons = {name: self.course.lesson(name, edition) for name in copies.values()}
+        lessons = {it: course.lesson(it, self.edition) for it in dict.fromkeys(copies.values())}
+        for name in new:
+            record.owe(name)
         for path, name in copies.items():
-            try:
+            with self._trying(path):
                 self._update_files(name, lessons[name])
                 self._update_notebook(path, name, lessons[name].notebook)
-            except (LessonError, OSError) as error:
-                self.faults += 1
-                self.course.warn(path, f"{error}. It was left as it is")
-        record.edition = edition
-        if not self.course.is_installed:
-            record.course = str(self.course.folder.resolve())
-        record.save(self.folder)
-        if "backup" in vars(self):
-            self.say(f"The files as they were are in {self.backup}")
-        if self.changed:
-            self.say("If one is open in JupyterLab, choose File > Reload Notebook from Disk.")
-        elif not self.faults:
-            self.say(f"{self.folder} already has everything in {self.course}.")
+                record.note_version(name, lessons[name].notebook)
+                if path.name not in course.names:  # The course may have renamed it.
+                    record.files.pop(path.name, None)
+        if self.loses_solutions:
+            self._warn_of_solutions()
+        if self.is_handout:
+            with self._trying(folder):
+                self._clear_out(copies, lessons)
+        with self._trying(folder):
+            record.edition, record.course = self.edition, course.address
+            record.save(folder)
+        self._conclude([it for it in course.names if it in record.files and it not in lessons])
 
-    def _copies(self) -> dict[Path, str]:
-        """The lesson that each notebook is. A copy kept beside the original is not one."""
-        paths = notebooks_in(self.folder)
-        copies = {path: path.name for path in paths if path.name in self.course.names}
-        lessons = {}
-        for name in self.course.names:
-            with contextlib.suppress(LessonError):
-                lessons[name] = read_notebook(self.course.folder / name)
-        recognizer, named = Recognizer(lessons), {*copies.values()}
-        for path in (path for path in paths if lessons and path not in copies):
-            with contextlib.suppress(LessonError):
-                lesson = recognizer.lesson_of(read_notebook(path), "")
-                copies |= {path: lesson} if lesson and lesson not in named else {}
-        return copies
+    def _conclude(self, absent: list[str]) -> None:
+        if self.backups.place:
+            self.say(f"The files as they were are in {self.backups.place}")
+        for advice in (it for it in (CHOOSE, RELOAD, RESTART) if it in self.advice):
+            self.say(advice)
+        if self.faults:
+            self.say("The update is not complete. Put that right, and run it again.")
+        elif not self.changed and not absent:
+            self.say(f"{self.folder} already has everything in {self.course}.")
+        elif not self.changed:
+            self.say(f"The lessons in {self.folder} are up to date.")
+        if absent:
+            names, again = listed([*map(Path, absent)]), command("lab", self.folder, self.course)
+            self.say(f"It no longer has {names}. To get what is missing, run: {again}")
 
     def _update_notebook(self, path: Path, name: str, lesson: NotebookNode) -> None:
         if not os.path.lexists(path):
             write_notebook(path, lesson, is_trusted=True)
-            return self._report(path.name, "new")
+            return self._report(path, "new")
         own = read_notebook(path)
-        new, changes = merged(own, lesson, as_given(own, name))
-        if new["cells"] == own.cells and as_given(new, name) == as_given(own, name):
+        self.record.note_version(name, own)
+        versions = self.record.versions.get(name, [])
+        if self.course.is_installed and not self.record.course:
+            versions = [*released_versions(name), *versions]
+        new, changes = merged(own, lesson, as_given(own, name, versions))
+        is_same = new["cells"] == own.cells and given_in(new) == given_in(own)
+        if is_same and not (self.loses_solutions and new["metadata"] != own.metadata):
             return
-        with contextlib.closing((notary := NotebookNotary()).store):
-            is_trusted = notary.check_signature(own)
-        self._back_up(path)
+        if self.is_handout and is_as_given(own):  # Its old results may show what was withdrawn.
+            new, is_trusted = lesson, True
+        else:
+            with contextlib.closing((notary := NotebookNotary()).store):
+                is_trusted = notary.check_signature(own)
+        self.backups.copy(path)
         write_notebook(path, from_dict(new), is_trusted)
         counts = (f"{n} cell{'s' * (n > 1)} {change}" for change, n in changes.items())
-        self._report(path.name, ", ".join(counts) or "no change to read")
+        self._report(path, ", ".join(counts) or "no change to read")
+        self.advice |= {RELOAD, CHOOSE} if IN_DOUBT in changes else {RELOAD}
 
     def _update_files(self, name: str, lesson: Lesson) -> None:
-        given = {file: it for files in self.record.files.values() for file, it in files.items()}
-        for file, source in lesson.files.items():
-            target, change = self.folder / file, "new"
-            if target.exists():
-                if checksum(source) == checksum(target):
-                    continue
-                if checksum(target) == given.get(file):
-                    self._back_up(target)
-                    change = "corrected"
-                elif checksum(source) == given.get(file):
-                    continue
-                else:
-                    target = target.with_stem(f"{target.stem}_new_{checksum(source)[:6]}")
-                    change = f"yours is kept, and the new one is {target.name}"
-            make_folder(target.parent)
-            write_whole(target, source.read_bytes())
-            self._report(file, change)
-        self.record.files[name] = {file: checksum(path) for file, path in lesson.files.items()}
+        for file, content in lesson.contents.items():
+            target, given = self.folder / file, self.record.checksums_of(file)
+            offer = target.with_stem(f"{target.stem}_new_{checksum(content)[:6]}")
+            if not target.exists():
+                make_folder(target.parent)
+                write_whole(target, content)
+                self._report(target, "new")
+            elif (own := target.read_bytes()) != content and checksum(own) in given:
+                self.backups.copy(target)
+                write_whole(target, content)
+                self._report(target, "corrected")
+                self.advice.add(RESTART)
+            elif own != content and checksum(content) not in given and not offer.exists():
+                write_whole(offer, content)
+                self._report(target, f"yours is kept, and the new one is {offer.name}")
+                self.advice.add(RESTART)
+            self.record.note_file(name, file, content)
+            pattern = f"{glob.escape(target.stem)}_new_??????{glob.escape(target.suffix)}"
+            for older in {*target.parent.glob(pattern)} - {offer}:
+                if older.stem.endswith(checksum(older.read_bytes())[:6]):  # It was never edited.
+                    self.backups.take(older)
+                    self._report(older, "removed, since there is a newer one")
 
-    @cached_property
-    def backup(self) -> Path:
-        """A new folder for this update's backups."""
-        make_folder(self.folder / BACKUPS)
-        start = time.strftime("%Y-%m-%d_%H.%M.%S_")
-        return Path(tempfile.mkdtemp(prefix=start, dir=self.folder / BACKUPS))
+    def _warn_of_solutions(self) -> None:
+        """One that the learner has edited stays, as does a lesson that the course lacks."""
+        solved = []
+        for path in notebooks_in(self.folder):
+            with contextlib.suppress(LessonError):
+                solved += [path] * has_solutions(read_notebook(path))
+        if solved:
+            self.course.warn(self.folder, f"there are still solutions in {listed(solved)}")
 
-    def _back_up(self, path: Path) -> None:
-        target = self.backup / path.relative_to(self.folder)
-        make_folder(target.parent)
-        write_whole(target, path.read_bytes())
+    def _clear_out(self, copies: dict[Path, str], lessons: dict[str, Lesson]) -> None:
+        """Take from a handout whatever else may hold what the course has withdrawn."""
+        record, folder = self.record, self.folder
+        wanted = {file for lesson in lessons.values() for file in lesson.files}
+        withdrawn = [folder / it for it in record.files if it not in lessons]
+        withdrawn = [path for path in withdrawn if path.exists() and path not in copies]
+        wanted |= {file for path in withdrawn for file in record.files[path.name]}
+        for file in sorted({file for files in record.files.values() for file in files} - wanted):
+            path = folder / file
+            if path.is_file() and checksum(path.read_bytes()) in record.checksums_of(file):
+                self.backups.take(path)
+                self._report(path, "removed, since no lesson needs it")
+            for files in record.files.values():
+                files.pop(file, None)
+        for path in withdrawn:
+            self.course.warn(path, f"{self.course} no longer has it: delete it, or students get it")
+        homes = sorted({folder, *((folder / file).parent for file in wanted)})
+        stale = [home / it for home in homes for it in LEFT_BY_JUPYTER if self.changed]
+        for path in filter(Path.exists, [folder / BACKUPS, *stale]):
+            self.backups.take(path)
+            self._report(path, "moved out, since this folder is for sharing")
 
-    def _report(self, name: str, change: str) -> None:
+    @contextlib.contextmanager
+    def _trying(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except (LessonError, OSError) as error:
+            self.faults += 1
+            self.course.warn(path, str(error))
+
+    def _report(self, path: Path, change: str) -> None:
         self.changed += 1
-        self.say(f"{name}: {change}")
+        self.say(f"{path.relative_to(self.folder).as_posix()}: {change}")

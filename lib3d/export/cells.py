@@ -3,6 +3,7 @@
 The live site merges with this too, and has no nbformat: a notebook here is only a dict.
 """
 
+import copy
 import hashlib
 import re
 from typing import Any
@@ -13,6 +14,13 @@ Node = dict[str, Any]  # A notebook, or one of its cells.
 # An export turns a link to a lesson that it leaves out into plain text.
 LINK_TO_A_LESSON = re.compile(r"\[([^\[\]]*)\]\([^()]*\.ipynb(?:#[^()]*)?\)")
 ID = re.compile(r"[\w-]{1,64}", re.ASCII)
+
+NEW_TAG = "new-version"
+NOTICE = "The course has changed this cell. Here is its new version; yours is the next cell."
+DOUBT = "This is the course's version of the next cell. Unless you changed that one, delete it."
+HEADED = re.compile(
+    rf"(?:# |> \*\*)(?:{re.escape(NOTICE)}|{re.escape(DOUBT)})(?:\*\*\n)?\n(.*)", re.DOTALL
+)
 
 
 def digest(cell: Node) -> str:
@@ -52,3 +60,32 @@ def given_in(notebook: Node) -> list[str]:
     """The digests that `note_as_given` recorded, if it did."""
     about = notebook.get("metadata", {}).get("lib3d")
     return str(about.get("given", "")).split() if isinstance(about, dict) else []
+
+
+def is_as_given(notebook: Node) -> bool:
+    """Whether nobody has edited it since `note_as_given`."""
+    return [*map(digest, notebook["cells"])] == given_in(notebook)
+
+
+def marked(new: Node, notice: str) -> Node:
+    """The course's version of a cell, headed by a `notice`, to stand above the reader's."""
+    cell, source = copy.deepcopy(new), new["source"]
+    if new["cell_type"] == "code" and not source.startswith("%%"):
+        cell.update(source=f"# {notice}\n{source}", outputs=[], execution_count=None)
+    else:
+        text = source if new["cell_type"] == "markdown" else f"````\n{source}\n````"
+        cell.update(cell_type="markdown", source=f"> **{notice}**\n\n{text}")
+        for key in "outputs", "execution_count":
+            cell.pop(key, None)
+    cell.update(id=f"{new['id'][:48]}-new-{digest(new)}", metadata={"tags": [NEW_TAG]})
+    return cell
+
+
+def shown_in(cell: Node) -> str | None:
+    """The digest of what a `marked` cell shows. Its text tells, since an editor may drop tags."""
+    if not (found := HEADED.fullmatch(cell["source"])):
+        return None
+    kind, source = cell["cell_type"], found[1]
+    if kind == "markdown" and (fenced := re.fullmatch(r"(?s)````\n(.*)\n````\s*", source)):
+        kind, source = "code" if fenced[1].startswith("%%") else "raw", fenced[1]
+    return digest({"cell_type": kind, "source": source})

@@ -1,15 +1,17 @@
 """`lib3d lab`."""
 
+import re
+import shlex
 import shutil
 
 import nbformat
 import pytest
-from class_kit import SOLUTIONS, answer, edit, handed_out, lesson_in
+from class_kit import SOLUTIONS, answer, edit, handed_out, lesson_in, place_of, rewrite
 from export_kit import export, lib3d, md, py, write
 from jupyterlab.labapp import LabApp
 from nbformat.sign import NotebookNotary
 
-from lib3d.classroom.record import RECORD
+from lib3d.classroom.record import RECORD, VERSIONS
 from lib3d.export.exercises import exercises_in
 from lib3d.export.library import COURSE_FOLDER, notebooks_in
 from lib3d.export.notebooks import read_notebook
@@ -58,7 +60,8 @@ def copied(folder, edition, is_stamped=True):
     """A folder that `lab` has filled. Version 0.1.0 left no sign of the edition."""
     assert lib3d("lab", folder, "--edition", edition, "--copy-only").exit_code == 0
     if not is_stamped:
-        (folder / RECORD).unlink(missing_ok=True)
+        for name in RECORD, VERSIONS:
+            (folder / name).unlink()
         for path in folder.iterdir():
             edit(path, lambda notebook: notebook.metadata.update(lib3d={"outputs_of": "0"}))
     return folder
@@ -104,11 +107,53 @@ def test_lessons_copied_in_by_hand_decide_the_edition(tmp_path, course):
 
 
 def test_lab_gives_students_no_lesson_that_was_saved_with_its_answer(tmp_path, course):
-    passed = nbformat.v4.new_output("display_data", {"text/html": '<p class="l3-check l3-passed">'})
-    edit(tmp_path / "course" / course[1], lambda notebook: notebook.cells[0].outputs.append(passed))
-    result = lib3d("lab", tmp_path / "class", "--edition", "student", "--copy-only")
+    html = '<p class="l3-check l3-passed">'
+    path, options = tmp_path / "course" / course[1], ("--edition", "student", "--copy-only")
+    passed = nbformat.v4.new_output("display_data", {"text/html": html})
+    edit(path, lambda notebook: notebook.cells[0].outputs.append(passed))
+    rewrite(path, "...", f"display({{'text/html': {html!r}}}, raw=True)")
+    result = lib3d("lab", tmp_path / "class", *options)
     assert result.exit_code == 1 and course[1] in result.stderr and "passes" in result.stderr
     assert not (tmp_path / "class").exists()
+
+
+def test_a_saved_correct_under_a_restored_stub_is_run_away(tmp_path):
+    lib3d("lab", tmp_path / "mine", "--lessons", "0", "--copy-only")
+    passed = nbformat.v4.new_output("display_data", {"text/html": '<p class="l3-check l3-passed">'})
+    edit(
+        lesson_in(tmp_path / "mine", "00"),
+        lambda notebook: notebook.cells[place_of(notebook, "00-address")].update(outputs=[passed]),
+    )
+    text = lesson_in(handed_out(tmp_path / "class", "--from", tmp_path / "mine"), "00").read_text()
+    assert "l3-passed" not in text and "l3-unattempted" in text
+
+
+def commands_in(message):
+    return [shlex.split(it) for it in re.findall(r"run: lib3d (.*)", message)]
+
+
+def test_joining_a_class_after_a_plain_lab_has_two_ways_out(tmp_path):
+    handout, own = handed_out(tmp_path / "hand out", "--lessons", "1"), tmp_path / "own"
+    rewrite(lesson_in(handout, "01"), "# 01", "Our class")
+    lib3d("lab", own, "--lessons", "1,2", "--copy-only")
+    answer(own, {"01-sx_for": "def sx_for(fov, width): return 'mine'"})
+    refused = lib3d("lab", own, "--from", handout, "--copy-only")
+    keep, afresh = commands_in(refused.stderr)
+    assert refused.exit_code == 1 and lib3d(*afresh, "--copy-only").exit_code == 0
+    assert "Our class" in lesson_in(tmp_path / "own-class", "01").read_text()
+
+    assert "still solutions in 02_triangle_fill.ipynb\n" in lib3d(*keep).stderr
+    text = lesson_in(own, "01").read_text()
+    assert "Our class" in text and "'mine'" in text and "Solution" not in text
+    assert "the student edition" in lib3d("lab", own, "--from", handout, "--copy-only").stdout
+
+
+def test_lessons_from_another_course_are_not_passed_off_as_the_classes(tmp_path):
+    handout, own = (handed_out(tmp_path / name, "--lessons", "1") for name in ("handout", "own"))
+    rewrite(lesson_in(handout, "01"), "# 01", "Our class")
+    (update,) = commands_in(lib3d("lab", own, "--from", handout, "--copy-only").stdout)
+    assert lib3d(*update).exit_code == 0 and "Our class" in lesson_in(own, "01").read_text()
+    assert not commands_in(lib3d("lab", own, "--from", handout, "--copy-only").stdout)
 
 
 def test_a_folder_keeps_its_choice_of_lessons(tmp_path):
@@ -141,6 +186,7 @@ def test_a_teachers_course_comes_with_its_files_and_without_its_secrets(tmp_path
     for folder in first, tmp_path / "second":
         assert sorted(it.name for it in folder.iterdir()) == [
             RECORD,
+            VERSIONS,
             "data.txt",
             "mine.py",
             "own.ipynb",

@@ -1,5 +1,6 @@
 """`lib3d update`."""
 
+import json
 import shutil
 
 import course_files
@@ -11,10 +12,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbformat.sign import NotebookNotary
 
+from lib3d.classroom import lab
 from lib3d.classroom import update as updating
-from lib3d.classroom.merging import NEW_TAG, NOTICE, merged
-from lib3d.export.cells import given_in, note_as_given
-from lib3d.export.notebooks import read_notebook
+from lib3d.classroom.merging import merged
+from lib3d.classroom.record import VERSIONS
+from lib3d.export.cells import DOUBT, NEW_TAG, NOTICE, given_in, note_as_given
+from lib3d.export.notebooks import LessonError, read_notebook
 
 RELEASED = course_files.RELEASED / "0.1.0/saved"  # As it wrote them, with outputs cleared.
 
@@ -44,10 +47,9 @@ def course(tmp_path):
 
 
 def test_each_sides_changes_are_kept(course, tmp_path):
-    own, theirs = (
-        handed_out(tmp_path / "own", "--from", course) / "1_own.ipynb",
-        course / "1_own.ipynb",
-    )
+    handout = handed_out(tmp_path / "handout", "--from", course)
+    own = handed_out(tmp_path / "own", "--from", handout) / "1_own.ipynb"
+    theirs = course / "1_own.ipynb"
     for text, source in ("Cell a", "A, mended."), ("Cell c", "C, mended."):
         rewrite(theirs, text, source)
     insert(theirs, "Cell e", md("New."))
@@ -57,7 +59,8 @@ def test_each_sides_changes_are_kept(course, tmp_path):
     insert(own, "Cell d", py("my_note = 1"))
     before = own.read_bytes()
 
-    said = update(own.parent, "--from", course)
+    update(handout)
+    said = update(own.parent, "--from", handout)
     beside = f"> **{NOTICE}**\n\nC, mended."
     assert sources(own) == [
         "A, mended.",
@@ -75,7 +78,7 @@ def test_each_sides_changes_are_kept(course, tmp_path):
     assert backup.read_bytes() == before and str(backup.parent) in said
 
     after = contents(own.parent)
-    assert "already has everything" in update(own.parent, "--from", course)
+    assert "already has everything" in update(own.parent)
     assert contents(own.parent) == after
 
 
@@ -120,6 +123,13 @@ def test_whatever_both_do_no_writing_is_lost_and_a_second_update_changes_nothing
     if not ours:
         assert endings == [cell.source for cell in lesson.cells]
     assert merged(once, lesson, given_in(once)) == (once, {})
+
+    for cell in lesson.cells:
+        cell.source += " again"
+    note_as_given(lesson)
+    twice = [cell.source.split("\n")[-1] for cell in merged(once, lesson, given_in(once))[0].cells]
+    mine = [cell.source for cell in own.cells if cell.source.startswith("student")]
+    assert sorted(twice) == sorted(mine + [cell.source for cell in lesson.cells])
 
 
 @pytest.mark.parametrize("way", ["lab", "export"])
@@ -223,3 +233,197 @@ def test_it_names_what_is_wrong_with_its_folders(course, tmp_path):
     ):
         result = lib3d("update", *arguments)
         assert result.exit_code == 1 and reason in result.stderr
+
+
+def forget(path, ids):
+    """Save a notebook as an editor does that keeps no metadata, and perhaps no ids."""
+    notebook = json.loads(path.read_bytes())
+    for number, cell in enumerate(notebook["cells"]):
+        cell["metadata"] = {}
+        if ids == "dropped":
+            del cell["id"]
+        elif ids == "renewed":
+            cell["id"] = f"x{number}"
+    path.write_text(json.dumps(notebook | {"metadata": {}}))
+
+
+def after_run_all(path):
+    names = {}
+    exec("\n".join(it.source for it in read_notebook(path).cells if it.cell_type == "code"), names)
+    return names
+
+
+@pytest.fixture
+def sums(tmp_path):
+    """A handout's lesson, and a student's copy. The handout is corrected without being run."""
+    cells = md("Sums."), py("rate = 1"), md("One."), py("def f(): ..."), md("Two."), py("x = ...")
+    path = write(tmp_path / "handout" / "sums.ipynb", *cells, md("Gone."), md("End."))
+    edit(path, lambda notebook: notebook.metadata.update(lib3d={"edition": "student"}))
+    edit(path, note_as_given)
+    return path, handed_out(tmp_path / "own", "--from", path.parent) / path.name
+
+
+def correct(path, text, source):
+    rewrite(path, text, source)
+    edit(path, note_as_given)
+
+
+@pytest.mark.parametrize("ids", ["kept", "dropped", "renewed"])
+@pytest.mark.parametrize("is_known", [True, False])
+def test_a_notebook_that_has_lost_its_metadata_is_corrected(sums, ids, is_known):
+    theirs, own = sums
+    rewrite(own, "def f", "def helper(): return 7\ndef f(): return helper()")
+    rewrite(own, "x = ...", "y = 4\nx = y + 1")
+    insert(own, "y = 4", md("My note."))
+    forget(own, ids)
+    if not is_known:  # As in a folder from version 0.2.0.
+        (own.parent / VERSIONS).unlink()
+    insert(theirs, "x = ...", py("added = 1"))
+    for text, source in ("rate", "rate = 2"), ("def f", "def f(): pass"), ("x =", "x = None"):
+        correct(theirs, text, source)
+
+    said, names = update(own.parent), after_run_all(own)
+    assert (names["f"](), names["x"], names["added"]) == (7, 5, 1) and "My note." in sources(own)
+    if is_known:
+        assert names["rate"] == 2 and "both versions" not in said
+    else:
+        assert sources(own)[1:3] == [f"# {DOUBT}\nrate = 2", "rate = 1"]
+        assert "3 cells kept in both versions" in said and "lost its record" in said
+    before = sources(own)
+    forget(own, ids)
+    update(own.parent)
+    assert sources(own) == before
+
+
+def test_an_older_copy_that_comes_back_without_its_metadata_is_corrected_too(sums):
+    theirs, own = sums
+    away = own.read_bytes()
+    correct(theirs, "rate", "rate = 2")
+    update(own.parent)
+    own.write_bytes(away)
+    forget(own, "dropped")
+    update(own.parent)
+    assert after_run_all(own)["rate"] == 2
+
+
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_a_released_lesson_is_known_without_its_metadata(tmp_path, release):
+    fresh, own = tmp_path / "fresh", tmp_path / "own"
+    lib3d("lab", fresh, "--lessons", "6,16", "--copy-only")
+    own.mkdir()
+    for number in "06", "16":
+        shutil.copy(lesson_in(course_files.RELEASED / release / "notebooks", number), own)
+    for folder in own, fresh:
+        answer(folder, {"06-slosh": SOLUTIONS["06-slosh"]})
+    for path in own.iterdir():
+        forget(path, "dropped")
+    assert "both versions" not in update(own)
+    for number in "06", "16":
+        assert sources(lesson_in(own, number)) == sources(lesson_in(fresh, number))
+
+
+@pytest.mark.parametrize("ids", ["untouched", "dropped"])
+def test_a_second_correction_takes_the_place_of_the_first(sums, ids):
+    theirs, own = sums
+    rewrite(own, "def f", "def f(): return 7")
+    for version in "'first'", "'second'":
+        correct(theirs, "def f", f"def f(): {version}")
+        update(own.parent)
+        if ids == "dropped":
+            forget(own, ids)
+    insert(theirs, "def f", md("Added."))
+    edit(theirs, note_as_given)
+    update(own.parent)
+    offer = f"# {NOTICE}\ndef f(): 'second'"
+    assert sources(own)[2:7] == ["One.", "Added.", offer, "def f(): return 7", "Two."]
+
+
+@pytest.mark.parametrize("is_answered", [True, False])
+def test_a_student_may_take_the_new_version_for_their_own(sums, is_answered):
+    theirs, own = sums
+    rewrite(own, "def f", "def f(): return 7")
+    correct(theirs, "def f", "def f(): 'first'")
+    update(own.parent)
+    edit(own, lambda notebook: notebook.cells.pop(place_of(notebook, "return 7")))
+    if is_answered:
+        rewrite(own, "'first'", lambda source: f"{source}; return 8")
+    correct(theirs, "def f", "def f(): return 'second'")
+    update(own.parent)
+    assert after_run_all(own)["f"]() == (8 if is_answered else "second")
+    assert sum("def f" in it for it in sources(own)) == 1 + is_answered
+
+
+@pytest.mark.parametrize("name", ["my work.ipynb", "week 1/sums.ipynb"])
+def test_a_renamed_lesson_is_not_copied_again_and_is_corrected(sums, name):
+    theirs, own = sums
+    (own.parent / name).parent.mkdir(exist_ok=True)
+    renamed = own.rename(own.parent / name)
+    assert f"is here as {name}" in lib3d("lab", own.parent, "--copy-only").stdout
+    correct(theirs, "rate", "rate = 2")
+    update(own.parent)
+    assert not own.exists() and after_run_all(renamed)["rate"] == 2
+
+
+def test_every_copy_of_a_lesson_is_corrected_but_no_other_notebook(sums):
+    theirs, own = sums
+    renamed = own.rename(own.with_name("my work.ipynb"))
+    handed_out(own.parent, "--lessons", "sums")
+    scratch = write(own.with_name("scratch.ipynb"), py("rate = 1"), md("One."), md("Two."))
+    correct(theirs, "rate", "rate = 2")
+    update(own.parent)
+    assert [after_run_all(it)["rate"] for it in (own, renamed, scratch)] == [2, 2, 1]
+
+
+def test_a_students_work_in_a_teachers_folder_gets_no_solutions(course, tmp_path):
+    lib3d("lab", tmp_path / "mine", "--from", course, "--copy-only")
+    handed_in = handed_out(tmp_path / "own", "--from", course) / "1_own.ipynb"
+    work = shutil.copy(handed_in, tmp_path / "mine" / "ada.ipynb")
+    update(tmp_path / "mine")
+    assert work.read_bytes() == handed_in.read_bytes()
+
+
+def test_a_lesson_that_the_course_renames_goes_on_being_corrected(sums):
+    theirs, own = sums
+    theirs = theirs.rename(theirs.with_name("adding.ipynb"))
+    for rate in 2, 3:
+        correct(theirs, "rate", f"rate = {rate}")
+        update(own.parent)
+        assert after_run_all(own)["rate"] == rate and [*own.parent.glob("*.ipynb")] == [own]
+
+
+@pytest.mark.parametrize("command", [["update"], ["lab", "--copy-only"]])
+def test_lessons_that_met_a_full_disk_arrive_with_the_next_update(
+    course, tmp_path, monkeypatch, command
+):
+    own = handed_out(tmp_path / "own", "--from", course)
+    write(course / "3_own.ipynb", md("Three."))
+
+    def full(path, content):
+        raise LessonError(f"cannot write {path}: No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(lab, "write_whole", full)
+        result = lib3d(command[0], own, *command[1:])
+    assert result.exit_code == 1 and "No space left" in result.stderr
+    assert "3_own.ipynb: new" in update(own)
+    (own / "3_own.ipynb").unlink()
+    said = update(own)
+    assert "no longer has 3_own.ipynb" in said and "has everything" not in said
+
+
+def test_a_changed_module_asks_for_a_restart_and_has_one_new_version(course, tmp_path):
+    for number in "12":
+        rewrite(course / f"{number}_own.ipynb", "Cell a", "See [this](tools.py).")
+    (course / "tools.py").write_text("first = 1")
+    own = handed_out(tmp_path / "own", "--from", course, "--lessons", "1")
+    (course / "tools.py").write_text("second = 1")
+    handed_out(own, "--lessons", "2")
+    said = update(own)
+    assert "Restart Kernel" in said and "Reload" not in said
+    assert (own / "tools.py").read_text() == "second = 1"
+
+    (own / "tools.py").write_text("mine = 1")
+    for text in "third = 1", "fourth = 1":
+        (course / "tools.py").write_text(text)
+        assert update(own).count("yours is kept") == 1
+    assert [path.read_text() for path in sorted(own.glob("*.py"))] == ["mine = 1", "fourth = 1"]

@@ -1,7 +1,7 @@
 """The modules and data that go with a notebook, into a site or a learner's folder.
 
 A teacher's folder also holds answers and marks. So a file goes in only if the edition read it as
-it ran, or names it.
+it ran, or names it. A renderer that the reader is to write never goes to students.
 """
 
 import ast
@@ -24,6 +24,8 @@ from lib3d.export.solutions import mentions_a_solution
 
 INSTALLED_ONLY = "installed-only"
 NAME = re.compile(r"""(?<=["'`(<])[^"'`()<>\n*?]{1,200}\.\w{1,8}(?=["'`)>#])""")
+RENDERER = "my_renderer.py"
+START = re.compile(r"""\bstart\(\s*(?:name\s*=\s*)?["']([^"'\n]+\.py)["']""")
 IN_THE_SITE = {"lib3d", "png", "pyodide", "js", *sys.stdlib_module_names}
 IN_THE_SITE |= {name_of(wanted).replace("-", "_") for wanted in WHEELS}
 
@@ -43,10 +45,11 @@ def companions_of(
     read = {source_from_cache(it) if "__pycache__" in it else it for it in opened}
     named = {unquote(name) for cell in notebook.cells for name in NAME.findall(cell.source)}
     modules = {module for cell in notebook.cells for module in _imports(cell)}
+    own_work = {RENDERER, *files_started_by(notebook)} if edition == Edition.STUDENT else set()
     found = {}
     for name in sorted(read | named | {f"{module}.py" for module in modules}):
         path = Path(home, name)
-        if not path.is_file() or _is_installed(path):
+        if not path.is_file() or _is_installed(path) or any(path == home / it for it in own_work):
             continue
         if ".." in path.parts:
             warn(f"{name} is left out: put it beside the notebook, or in a folder there")
@@ -58,6 +61,12 @@ def companions_of(
             elif not any(part.startswith(".") for part in inner.parts):
                 found[inner.as_posix()] = path
     return found
+
+
+def files_started_by(notebook: NotebookNode) -> set[str]:
+    """The files that `notebook` begins for its reader to fill in."""
+    code = (cell.source for cell in notebook.cells if cell.cell_type == "code")
+    return {name for source in code for name in START.findall(source)}
 
 
 def warn_of_imports(
