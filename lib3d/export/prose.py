@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from html import escape, unescape
 
+from mistune import BlockState
 from nbconvert.filters.markdown_mistune import (
     IPythonRenderer,
     MarkdownWithMath,
@@ -14,7 +15,9 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from lib3d.export.arrays import Undrawable
 from lib3d.export.formulas import formula_html, tex_html
+from lib3d.export.tables import TABLE_START, read_table
 
 # Jupyter takes whatever lies between two dollar signs for a formula. This leaves prices alone.
 _BODY = r"(?:\\.|[^$`\\])+?"
@@ -44,6 +47,11 @@ class _Spans(MathInlineParser):
         "inline_math_tex": INLINE_FORMULA,
         "block_math_tex": BLOCK_FORMULA,
     }
+
+
+ANY_FORMULA = "|".join(
+    pattern for name, pattern in _Spans.SPECIFICATION.items() if re.search("math|latex", name)
+)
 
 
 class _Renderer(IPythonRenderer):
@@ -80,14 +88,29 @@ class _Renderer(IPythonRenderer):
     def _formula(self, tex: str, inline: bool) -> str:
         try:
             return formula_html(tex, inline)
-        except Exception:  # ziamath and its parser raise many kinds, with no common base.
-            self.warn(f"this formula could not be drawn, and stays as TeX: {tex.strip()}")
-            return tex_html(tex)
+        except Exception as error:  # ziamath and its parser raise many kinds, with no common base.
+            why = f" ({error})" if isinstance(error, Undrawable) else ""
+            self.warn(f"this formula could not be drawn{why}, and stays as TeX: {tex.strip()}")
+            return tex_html(tex, inline)
 
 
 def prose_html(markdown: str, warn: Callable[[str], None]) -> str:
     """Markdown as HTML, with its formulas drawn."""
-    html = MarkdownWithMath(_Renderer(warn), _Blocks(), _Spans(hard_wrap=False)).render(markdown)
+
+    def parse_table(_blocks: object, start: re.Match[str], state: BlockState) -> int | None:
+        if not (table := read_table(state.src, start.start(), ANY_FORMULA, warn)):
+            return None
+        state.append_token(table[0])
+        return table[1]
+
+    blocks = _Blocks()
+    parser = MarkdownWithMath(_Renderer(warn), blocks, _Spans(hard_wrap=False))
+    # Of mistune's own tables, only the writing of their HTML is kept.
+    blocks.rules = [rule for rule in blocks.rules if rule not in ("table", "nptable")]
+    blocks.register("table", TABLE_START, parse_table, before="paragraph")
+    blocks.list_rules.append("table")
+    blocks.block_quote_rules.append("table")
+    html = parser.render(markdown)
     return PUNCTUATED_FORMULA.sub(r'<span class="unbroken">\g<0></span>', html)
 
 
