@@ -60,7 +60,7 @@ def _refuse_faults(formula: Any) -> None:
     for text in formula.mathml.iter("mtext"):
         if unread := re.search(r"\\\S|\$.+\$", text.text or ""):
             raise Undrawable(f"{unread[0]} cannot be inside \\text")
-    tag = getattr(formula, "eqnumber", None) or ""  # Set apart, and only from ziamath 0.12.
+    tag = formula.eqnumber or ""  # It is set apart from the rest.
     in_tag = (letter for letter in tag if not formula.font.glyphindex(letter))
     if missing := dict.fromkeys([*_missing_letters(formula.node), *in_tag]):
         raise Undrawable(f"the font has no {' '.join(missing)}")
