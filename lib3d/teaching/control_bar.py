@@ -7,11 +7,14 @@ from typing import Any
 import ipywidgets
 from IPython.display import display
 
-NOTICE = "Run this cell to get its controls."
+from lib3d.teaching.catching_up import BUTTON
+
+NOTICE = "These controls stopped when Python did."
+OFFER = f"<i>{NOTICE}</i> {BUTTON}"
 # JupyterLab writes an error where a saved widget was. A style sheet, saved as the output before it,
 # hides that. It has an output of its own because restyling the page would slow each redraw.
 STAND_IN = f"""\
-<i class="l3-stand-in" style="display:none">{NOTICE}</i><style>
+<div class="l3-stand-in" style="display:none">{OFFER}</div><style>
 .jp-OutputArea-child .l3-stand-in {{display:block !important; animation:l3-wait 1s step-end}}
 @keyframes l3-wait {{from {{opacity:0}}}}
 .jp-OutputArea-child:has(.l3-stand-in):has(+ * .l3-working),
@@ -31,8 +34,10 @@ class ControlBar(ipywidgets.HBox):
         display({"text/html": STAND_IN}, raw=True)
         display(self)
 
-    def __repr__(self) -> str:
-        return NOTICE  # An untrusted notebook has no style sheets or widgets, and shows this.
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        # An untrusted notebook has no style sheets or widgets, and shows this.
+        text = f"{NOTICE} Run the cells above, then this one."
+        return {**super()._repr_mimebundle_(**options), "text/html": OFFER, "text/plain": text}
 
 
 def scripts(*names: str) -> str:

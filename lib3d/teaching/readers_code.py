@@ -8,6 +8,7 @@ import sys
 import threading
 import traceback
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -15,6 +16,9 @@ from typing import Any
 _one_at_a_time = threading.RLock()
 
 MOST_PRINTED = 2000
+
+# The name that the reader's code last failed to find, where the cell itself raised nothing.
+unknown_name: deque[str] = deque(maxlen=1)
 
 
 class _ThreadOutput(io.TextIOBase):
@@ -61,8 +65,14 @@ def home_of(function: Any) -> dict[str, Any] | None:
     )
 
 
+def name_missed_by(error: BaseException | None) -> list[str]:
+    """The global that `error` did not find, if that is what it is about."""
+    return [error.name] if type(error) is NameError and error.name else []
+
+
 def describe_error(error: BaseException, function: Callable[..., Any]) -> str:
     """The error in a line, and the last line of the reader's own code on the way to it."""
+    unknown_name.extend(name_missed_by(error))
     theirs = home_of(function)
     frames = [
         (frame, line)

@@ -8,6 +8,7 @@ import pytest
 from notebook_cells import write_notebook
 from playwright.sync_api import expect
 
+from lib3d.teaching.catching_up import LABEL
 from lib3d.teaching.control_bar import NOTICE
 
 pytestmark = pytest.mark.xdist_group("jupyterlab")
@@ -343,7 +344,7 @@ def test_each_click_adds_one_point_to_its_own_figure(figure):
 def assert_calm(view):
     """Beside a picture whose kernel is gone stands one line, and no error or dead control."""
     area = view.locator("xpath=ancestor::*[contains(concat(@class, ' '), 'jp-OutputArea ')]")
-    expect(area).to_have_text(f"{NOTICE} {view.inner_text()}", use_inner_text=True)
+    expect(area).to_have_text(f"{NOTICE} {LABEL} {view.inner_text()}", use_inner_text=True)
 
 
 @pytest.mark.parametrize("trusted", [True, False], ids=["trusted", "untrusted"])
@@ -464,9 +465,9 @@ def test_figures_work_in_a_second_view_and_outlive_the_first(page):
 
 
 @pytest.mark.parametrize("ending", ["restartKernel()", "shutdown()", "tomorrow"])
-def test_a_figure_whose_kernel_has_ended_says_to_run_its_cell(browser, lab, lab_folder, ending):
+def test_a_figure_whose_kernel_has_ended_comes_back_in_one_press(browser, lab, lab_folder, ending):
     name = f"{ending.strip('()')}.ipynb"
-    write_notebook(lab_folder / name, [SETUP + FIGURES["play"]])
+    write_notebook(lab_folder / name, [SETUP, FIGURES["play"]])
     page = lab.open(browser, name)
     driver.run_all(page)
     expect(page.get_by_text(NOTICE)).to_be_hidden()
@@ -480,4 +481,8 @@ def test_a_figure_whose_kernel_has_ended_says_to_run_its_cell(browser, lab, lab_
         page.evaluate(f"jupyterapp.shell.currentWidget.sessionContext.{ending}")
     expect(page.get_by_text(NOTICE)).to_be_visible()
     assert_calm(page.locator(".l3-view"))
+    page.get_by_role("button", name=LABEL).click()
+    page.get_by_role("button", name="+1").first.click()
+    expect(page.locator(".l3-readout")).to_have_text("t: 1 long: 3")
+    expect(page.get_by_text(NOTICE)).to_be_hidden()
     driver.close(page)
