@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import shutil
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from pathlib import Path
 from jupyterlab_driver import IDLE, PATIENCE, WINDOW
 from playwright.sync_api import Browser, BrowserContext, Page
 
+from lib3d.export.browser import PROGRAMS
 from lib3d.export.lite.site import address_of
 
 CHROMIUMS_OWN = "content-autofill.googleapis.com:443"  # Asked about any page with a text box.
@@ -28,6 +30,17 @@ class Host:
         """A new profile. Its proxy is this server, which notes any other host and refuses it."""
         proxy = {"server": self.url, "bypass": "localhost"}
         context = browser.new_context(viewport=WINDOW, proxy=proxy)
+        context.set_default_timeout(PATIENCE)
+        return context
+
+    def returning_visitor(self, browser: Browser, profile: Path) -> BrowserContext:
+        """One whose cache and storage are on disk in `profile`, and so outlast the window."""
+        context = browser.browser_type.launch_persistent_context(
+            profile,
+            executable_path=next(filter(None, map(shutil.which, PROGRAMS)), None),
+            viewport=WINDOW,
+            proxy={"server": self.url, "bypass": "localhost"},
+        )
         context.set_default_timeout(PATIENCE)
         return context
 

@@ -17,6 +17,7 @@ CHECKPOINTS = ".ipynb_checkpoints"
 LITTER = {BACKUPS, "__MACOSX", "__pycache__", "site-packages", "node_modules"}
 ARCHIVES = ".zip", ".7z", ".rar", ".tar", ".tgz", ".gz", ".bz2", ".xz"
 DAMAGE = OSError, ValueError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error
+LARGEST_ZIP = 500_000_000  # bytes, for one that a student has made
 NAMED_IN_UTF8 = 0x800  # A zip's flag, which macOS and some platforms leave off.
 
 

@@ -13,6 +13,7 @@ from lib3d.classroom.marking.listing import (
     ARCHIVES,
     CHECKPOINTS,
     DAMAGE,
+    LARGEST_ZIP,
     File,
     files_in,
     files_under,
@@ -29,6 +30,7 @@ NAMINGS = {
         r"_(\d+_(?P<file>.+)|(text|link)\.html)"
     ),
 }
+FROM_A_SITE = b"lib3d work"  # The comment that ends such a zip.
 WORK = ".ipynb", ".py", *ARCHIVES
 LAYOUTS = "a download from Canvas, Moodle or Blackboard, or hold a folder for each student"
 
@@ -56,7 +58,17 @@ def open_class(
             if source.is_dir():
                 files = list(files_under(source, is_ours))
             else:
-                files = list(files_in(stack.enter_context(zipfile.ZipFile(source))))
+                archive = stack.enter_context(zipfile.ZipFile(source))
+                files = list(files_in(archive))
+                if archive.comment == FROM_A_SITE:
+                    files = [
+                        File(
+                            PurePosixPath(source.name),
+                            "file",
+                            source.stat().st_size,
+                            source.read_bytes,
+                        )
+                    ]
         except DAMAGE as error:
             reason = error if isinstance(error, OSError) else "it is not a whole zip: unpack it"
             raise LessonError(f"{source} cannot be read: {reason}") from None
@@ -104,7 +116,9 @@ def _divided(files: list[File], source: Path) -> tuple[list[Student], list[str]]
         elif top not in loose:
             if _is_a_download(_by_top(tops[top])):
                 raise LessonError(f"{source / top} is a whole download by itself: mark that folder")
-            students["", top] = Student(top, files=tops[top])
+            students.setdefault(("", top), Student(top)).files += tops[top]
+        elif _is_from_a_site(loose[top]):
+            students.setdefault(("", top[:-4]), Student(top[:-4])).files.append(loose[top])
         elif top.lower().endswith(WORK):
             strays.append(top)
     if len(platforms := sorted({platform for platform, _ in students} - {""})) > 1:
@@ -132,6 +146,14 @@ def _naming(name: str) -> tuple[str, dict[str, str]]:
         if found := re.fullmatch(pattern, name[:300]):
             return platform, found.groupdict("")
     return "", {}
+
+
+def _is_from_a_site(file: File) -> bool:
+    """Whether it is one student's zip, from a live site's Download my work."""
+    with contextlib.suppress(*DAMAGE):
+        is_zip = file.path.suffix.lower() == ".zip" and file.size <= LARGEST_ZIP
+        return is_zip and file.read().endswith(FROM_A_SITE)
+    return False
 
 
 def _name_on_receipt(receipt: File) -> str:

@@ -11,13 +11,20 @@ from pathlib import PurePosixPath
 
 from nbformat import NotebookNode
 
-from lib3d.classroom.marking.listing import ARCHIVES, CHECKPOINTS, DAMAGE, File, files_in
+from lib3d.classroom.marking.listing import (
+    ARCHIVES,
+    CHECKPOINTS,
+    DAMAGE,
+    LARGEST_ZIP,
+    File,
+    files_in,
+)
 from lib3d.classroom.marking.saved_verdicts import keep_only_verdicts
 from lib3d.classroom.matching import Recognizer
 from lib3d.course.milestones.stages import STAGES
 from lib3d.export.notebooks import LessonError, parse_notebook
 
-LARGEST_ZIP, LARGEST_NOTEBOOK, LARGEST_MODULE = 500_000_000, 100_000_000, 1_000_000  # bytes
+LARGEST_NOTEBOOK, LARGEST_MODULE = 100_000_000, 1_000_000  # bytes
 MOST_FILES, MOST_DATA_FILES, MOST_DATA = 200, 1000, 20_000_000
 USUAL_NAME = "my_renderer.py"
 NOTEBOOKS = ".ipynb", ".ipynb.json", ".ipynb.txt"  # Browsers and mail add those endings.

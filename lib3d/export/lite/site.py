@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -18,11 +19,14 @@ from lib3d.export.files import make_folder, write_whole
 from lib3d.export.lite.companions import INSTALLED_ONLY, companions_of, warn_of_imports
 from lib3d.export.lite.hiding import with_exercises_hidden
 from lib3d.export.lite.packages import kernel_extension, write_python
-from lib3d.export.lite.runtime import PYTHON
+from lib3d.export.lite.runtime import NPM, PYTHON
 from lib3d.export.notebooks import LessonError
 from lib3d.export.stamps import examine
 
-HERE = Path(__file__).parent
+SCRIPTS = Path(__file__).with_name("scripts")
+LAB_SCRIPTS = "current", "zip", "fetching", "storage", "corrections", "work", "page"
+# What the page fetches by a name that outlasts its content.
+CHECKED = "files/**/*", "api/**/*", "jupyter-lite.json", "build/schemas/all*.json"
 LIST_OF_FILES = ".lib3d-site"  # What the last export wrote, and so the next may replace.
 NOTICE = (
     "This cell needs the installed course, so it does not run here. Any result above was saved."
@@ -56,6 +60,7 @@ class Site:
         self.files, self.built = scratch / "files", scratch / "built"
         self.files.mkdir()
         self.saved: dict[str, Any] = {}
+        self.lessons: dict[str, Any] = {}  # What the page needs to know of each.
 
     def add_companions(
         self, notebook: NotebookNode, home: Path, warn: Callable[[str], None]
@@ -87,6 +92,10 @@ class Site:
                     it.get("data") or {"text/plain": it.get("text", "")} for it in cell.outputs
                 ]
                 self.saved[cell.source.strip()] = shown
+        cells, about = notebook.cells, notebook.metadata.lib3d
+        about.site = _checksum(json.dumps([[it.source, it.get("attachments")] for it in cells]))
+        writing = _checksum("\0".join(cell.source for cell in cells))
+        self.lessons[name] = {"given": about.given, "site": about.site, "writing": writing}
         (self.files / name).write_text(json.dumps(notebook, ensure_ascii=False), "utf-8")
 
     def build(self, title: str, index: str) -> None:
@@ -112,19 +121,48 @@ class Site:
         )
         # Each page would be fetched again, only to be searched for settings that it does not have.
         self._patch("config-utils.js", "let promises = [getPageConfig(url)];", "let promises = [];")
-        self._patch("lab/index.html", "</body>", f"<script>{_script('page.js')}</script></body>")
-        self._patch("service-worker.js", '"use strict";', f'"use strict";{_script("decode.js")}')
-        (self.built / "index.html").write_text(index, "utf-8")
+        self._patch("service-worker.js", '"use strict";', f'"use strict";{_scripts("worker")}')
+        self._write_pages(index)
         (self.built / ".nojekyll").touch()  # GitHub Pages would drop the names that start with _.
 
+    def _write_pages(self, index: str) -> None:
+        """Each has a version, and a small file by which it can tell that it is out of date."""
+        version = _checksum(index + _scripts("current"))
+        asking = f'<script>{_scripts("current")}currentSite("index.json", {version});</script>'
+        (self.built / "index.html").write_text(
+            index.replace("</head>", f"{asking}</head>", 1), "utf-8"
+        )
+        (self.built / "index.json").write_text(json.dumps({"version": version}))
+
+        style, script = (SCRIPTS / "bar.css").read_text("utf-8"), _scripts(*LAB_SCRIPTS)
+        version = _checksum((self.built / "lab/index.html").read_text("utf-8") + style + script)
+        script = f"(() => {{const VERSION = {version};{script}}})()"
+        ours = f"<style>{style}</style><script>{script}</script>"
+        self._patch("lab/index.html", '<meta charset="utf-8">', f'<meta charset="utf-8">{ours}')
+        paths = (path for pattern in CHECKED for path in self.built.glob(pattern) if path.is_file())
+        files = {it.relative_to(self.built).as_posix(): zlib.crc32(it.read_bytes()) for it in paths}
+        site = {"version": version, "files": files, "lessons": self.lessons}
+        (self.built / "lab/site.json").write_text(json.dumps(site))
+
     def _configure(self, title: str, packages: list[str]) -> None:
+        # The kernel fetches these by itself, so their names have to say what is in them.
+        python, release = self.built / "python", next(iter(NPM)).replace("@", "-")
+        lock = f"lock-{zlib.crc32((python / 'pyodide-lock.json').read_bytes()):x}.json"
+        (python / "pyodide-lock.json").rename(python / lock)
+        (python / release).mkdir()
+        for path in [*python.glob("pyodide.*"), python / "python_stdlib.zip"]:
+            path.rename(python / release / path.name)
         file = self.built / "jupyter-lite.json"
         settings = json.loads(file.read_bytes())
         start = f"/lib/python{PYTHON}/site-packages/lib3d_site/start.py"
         kernel = {
-            "pyodideUrl": "./python/pyodide.js",
+            "pyodideUrl": f"./python/{release}/pyodide.js",
             "disablePyPIFallback": True,
-            "loadPyodideOptions": {"packages": packages, "env": {"PYTHONSTARTUP": start}},
+            "loadPyodideOptions": {
+                "packages": packages,
+                "env": {"PYTHONSTARTUP": start},
+                "lockFileURL": f"./python/{lock}",
+            },
         }
         settings["jupyter-config-data"].update(
             appName=title,
@@ -166,5 +204,9 @@ def _written_before(folder: Path) -> set[str]:
     return {name for name in names if (folder / name).resolve().is_relative_to(folder.resolve())}
 
 
-def _script(name: str) -> str:
-    return (HERE / name).read_text("utf-8")
+def _scripts(*names: str) -> str:
+    return "\n".join((SCRIPTS / f"{name}.js").read_text("utf-8") for name in names)
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
