@@ -13,6 +13,7 @@ from lib3d.color import mix
 from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.files.images import read_image
 from lib3d.files.stl import RECORD
+from lib3d.files.whole import write_file
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, cylinder, lathe, sphere
 from lib3d.palette import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, SLATE, WHITE, YELLOW
@@ -118,9 +119,9 @@ def write_train(folder: Path) -> Path:
         lines.append(f"usemtl {name}")
         for face in faces[(model.colors == color).all(axis=1)].tolist():
             lines.append("f " + " ".join("/".join(map(str, corner)) for corner in face))
-    (folder / "planks.png").write_bytes(as_png(_planks()))
-    (folder / "train.mtl").write_text("\n".join(materials) + "\n")
-    (folder / "train.obj").write_text("\n".join(lines) + "\n")
+    write_file(folder / "planks.png", as_png(_planks()), overwrite=True)
+    for name, text in ("train.mtl", materials), ("train.obj", lines):
+        write_file(folder / name, "\n".join([*text, ""]).encode(), overwrite=True)
     return folder / "train.obj"
 
 
@@ -130,7 +131,7 @@ def write_for_printing(folder: Path) -> Path:
     records = np.zeros(len(model.faces), RECORD)
     records["corners"] = model.vertices[model.faces[:, ::-1]][..., [0, 2, 1]]
     header = bytes(80) + len(records).to_bytes(4, "little")
-    (folder / "train.stl").write_bytes(header + records.tobytes())
+    write_file(folder / "train.stl", header + records.tobytes(), overwrite=True)
     return folder / "train.stl"
 
 

@@ -1,21 +1,16 @@
-"""Writing a file whole or not at all."""
+"""Writing files and making folders for a command, with a LessonError if that fails."""
 
-import secrets
 import tempfile
 from pathlib import Path
 
 from lib3d.export.notebooks import LessonError
+from lib3d.files.whole import write_file
 
 
 def write_whole(path: Path, content: bytes) -> None:
     """Put `content` at `path`. If that is interrupted, whatever was there before remains."""
-    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
     try:
-        try:
-            partial.write_bytes(content)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        write_file(path, content, overwrite=True)
     except OSError as error:
         raise LessonError(f"cannot write {path}: {error.strerror}") from None
 

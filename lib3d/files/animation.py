@@ -1,18 +1,21 @@
 """Saving frames as an animation: a GIF, a WebP or an MP4."""
 
-import contextlib
-import io
+import itertools
 import os
+import subprocess
 import sys
-import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lib3d import valid
+from lib3d.files.gif_palette import Palette
+from lib3d.files.reel import reel_of
+from lib3d.files.whole import whole_file
 from lib3d.raster.frame import Frame
 
 Frames = Iterable[Frame | ArrayLike]
@@ -22,7 +25,8 @@ Name = str | os.PathLike[str]
 def save_gif(frames: Frames, path: Name, per_second: float = 30, overwrite: bool = False) -> Path:
     """Save Frames or (H, W, 3) RGB arrays as a GIF that loops, and return its full path.
 
-    A file that is already there is kept, unless `overwrite` is True.
+    A file that is already there is kept, unless `overwrite` is True and the new one is whole.
+    A generator's frames are taken one at a time, so a long film need not fit in memory.
     """
     return _save(frames, path, per_second, overwrite, ".gif")
 
@@ -49,63 +53,99 @@ def _save(frames: Frames, path: Name, per_second: float, overwrite: bool, suffix
     if target.exists() and not overwrite:
         raise FileExistsError(f"{target} exists: choose another name, or pass overwrite=True")
     per_second = valid.between(per_second, 0.1, fastest, "per_second")
-    pictures = [valid.colors(frame, "frames", keep=np.uint8).copy() for frame in frames]
-    shapes = sorted({picture.shape for picture in pictures})
-    if len(shapes) != 1 or len(shapes[0]) != 3 or 0 in shapes[0]:
-        raise ValueError(f"frames must be a list of pictures of one shape (H, W, 3), not {shapes}")
-    encoded = io.BytesIO()
-    encode(pictures, per_second, encoded)
-    target.write_bytes(encoded.getvalue())
+    with whole_file(target, overwrite) as file:
+        encode(_pictures(frames), per_second, file)
     return target
 
 
-def _durations(count: int, per_second: float, tick: int) -> list[int] | int:
+def _pictures(frames: Frames) -> Iterator[np.ndarray]:
+    """Each frame's bytes, checked as it comes. There is at least one."""
+    wanted, shape = "frames must be a list of pictures of one shape (H, W, 3)", None
+    for number, frame in enumerate(frames):
+        picture = valid.colors(frame, "frames", keep=np.uint8)
+        if picture.ndim != 3 or not picture.size or shape not in (None, picture.shape):
+            earlier = f", after {shape}" if shape else ""
+            raise ValueError(f"{wanted}, but frame {number} is {picture.shape}{earlier}")
+        shape = picture.shape
+        yield picture
+    if shape is None:
+        raise ValueError(f"{wanted}, but there are none")
+
+
+def _durations(count: int, per_second: float, tick: int) -> list[int]:
     """In milliseconds, each a whole number of ticks. Rounding the moments keeps the mean speed."""
     moments = np.round(np.arange(count + 1) * 1000 / tick / per_second).astype(int) * tick
-    return np.diff(moments).tolist() if count > 1 else int(moments[1])
+    return np.diff(moments).tolist()
 
 
-def _gif(pictures: list[np.ndarray], per_second: float, file: io.BytesIO) -> None:
+def _gif(pictures: Iterator[np.ndarray], per_second: float, file: BinaryIO) -> None:
+    from PIL import GifImagePlugin, Image
+
+    # Piece by piece, since Pillow's `save` gathers every frame before it writes one.
+    with reel_of(pictures) as reel:
+        palette, shown = Palette(reel), None
+        for picture, duration in zip(reel, _durations(len(reel), per_second, 10), strict=True):
+            numbers = palette.numbers(picture)
+            image = Image.fromarray(numbers)
+            image.putpalette(palette.colors.tobytes())
+            if shown is None:
+                file.writelines(GifImagePlugin.getheader(image, info={"loop": 0})[0])
+                box = 0, 0, *image.size
+            else:  # Only the box that changed is drawn, over what is there.
+                box = Image.fromarray(numbers != shown).getbbox() or (0, 0, 1, 1)
+            part, shown = image.crop(box), numbers
+            file.writelines(GifImagePlugin.getdata(part, box[:2], duration=duration, disposal=1))
+    file.write(b";")
+
+
+def _webp(pictures: Iterator[np.ndarray], per_second: float, file: BinaryIO) -> None:
     from PIL import Image
 
-    # One palette for the whole film, so that what stands still does not flicker.
-    height, width, _ = pictures[0].shape
-    film = Image.fromarray(np.concatenate(pictures)).quantize(256)
-    first, *rest = (film.crop((0, y, width, y + height)) for y in range(0, film.height, height))
-    durations = _durations(len(pictures), per_second, 10)
-    first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+    with reel_of(pictures) as reel:
+
+        class Film(Image.Image):
+            """Pillow makes a list of separate images, but seeks through the frames of one."""
+
+            n_frames = len(reel)
+
+            def seek(self, frame: int) -> None:
+                vars(self).update(vars(Image.fromarray(reel[frame])))
+
+        (film := Film()).seek(0)
+        durations = _durations(len(reel), per_second, 1)
+        film.save(file, "WEBP", save_all=True, duration=durations, lossless=True)
 
 
-def _webp(pictures: list[np.ndarray], per_second: float, file: io.BytesIO) -> None:
-    from PIL import Image
-
-    first, *rest = map(Image.fromarray, pictures)
-    durations = _durations(len(pictures), per_second, 1)
-    first.save(file, "WEBP", save_all=True, append_images=rest, duration=durations, lossless=True)
-
-
-def _mp4(pictures: list[np.ndarray], per_second: float, file: io.BytesIO) -> None:
+def _mp4(pictures: Iterator[np.ndarray], per_second: float, file: BinaryIO) -> None:
     import imageio_ffmpeg
 
     # The kind that every player takes stores colour for 2×2 blocks, so its sides are even.
-    height, width, _ = pictures[0].shape
+    height, width, _ = (first := next(pictures)).shape
     padding = (0, height % 2), (0, width % 2), (0, 0)
-    size = width + width % 2, height + height % 2
-    options = ["-crf", "18", "-colorspace", "smpte170m", "-movflags", "+faststart"]
-    with tempfile.TemporaryDirectory() as folder:
-        video = Path(folder, "film.mp4")
-        writer = imageio_ffmpeg.write_frames(
-            video, size, fps=per_second, quality=None, macro_block_size=2, output_params=options
-        )
-        with contextlib.closing(writer):
-            writer.send(None)
-            for picture in pictures:
-                writer.send(np.pad(picture, padding, "edge").tobytes())
-        file.write(video.read_bytes())
+    size = f"{width + width % 2}x{height + height % 2}"
+    options = (
+        f"-v error -xerror -y -f rawvideo -pix_fmt rgb24 -s {size} -r {per_second} -i - "
+        "-vcodec h264 -pix_fmt yuv420p -crf 18 -colorspace smpte170m -movflags +faststart -f mp4"
+    )
+    # Not through imageio_ffmpeg's own writer, which never looks at how ffmpeg ended.
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), *options.split(), file.name]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as ffmpeg:
+        assert ffmpeg.stdin
+        try:
+            for picture in itertools.chain([first], pictures):
+                try:
+                    ffmpeg.stdin.write(np.pad(picture, padding, "edge").tobytes())
+                except OSError:  # It has stopped, and is about to say why.
+                    break
+        finally:
+            said = ffmpeg.communicate()[1].decode(errors="replace").strip()
+    if ffmpeg.returncode:
+        reason = said or f"it ended with status {ffmpeg.returncode}"
+        raise OSError(f"ffmpeg could not write the film, so nothing was saved: {reason}")
 
 
 # Each one's encoder, and the most pictures a second. Browsers slow down a film that is faster.
-FORMATS: dict[str, tuple[Callable[[list[np.ndarray], float, io.BytesIO], None], int]] = {
+FORMATS: dict[str, tuple[Callable[[Iterator[np.ndarray], float, BinaryIO], None], int]] = {
     ".gif": (_gif, 50),
     ".webp": (_webp, 60),
     ".mp4": (_mp4, 240),

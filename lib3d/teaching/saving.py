@@ -4,7 +4,7 @@ import base64
 import functools
 import itertools
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from urllib.parse import quote
 from IPython.display import HTML
 
 from lib3d.files.animation import save_gif
+from lib3d.files.whole import write_file
 from lib3d.raster.frame import Frame
 from lib3d.raster.png import as_png
 from lib3d.teaching.images import as_rgb
@@ -20,25 +21,27 @@ from lib3d.teaching.mode import current_mode
 
 
 def keep(picture: Any, name: str, per_second: float = 30) -> Path:
-    """Save a picture as a PNG, or a list of them as a GIF, and return the file's path.
+    """Save a picture as a PNG, or a list or generator of them as a GIF, and return its path.
 
     No file is replaced. If `name` is taken by another picture, it becomes name-2, name-3 and so on.
+    A folder in `name` is made if it is missing.
     """
     wanted = Path(name).expanduser()
-    suffix = ".gif" if isinstance(picture, Sequence) else ".png"
+    suffix = ".gif" if isinstance(picture, Sequence | Iterator) else ".png"
+    if not wanted.name.strip():
+        raise ValueError(f'the file needs a name, such as "mine{suffix}", and not {name!r}')
     if wanted.suffix.lower() != suffix:
         wanted = wanted.with_name(wanted.name + suffix)
     if suffix == ".gif":
         with tempfile.TemporaryDirectory() as folder:
-            content = save_gif(picture, Path(folder, wanted.name), per_second).read_bytes()
+            content = save_gif(picture, Path(folder, "film.gif"), per_second).read_bytes()
     else:
         content = as_png(picture.pixels if isinstance(picture, Frame) else as_rgb(picture))
     wanted = real_place(wanted)
     later = (wanted.with_stem(f"{wanted.stem}-{number}") for number in itertools.count(2))
     for path in itertools.chain([wanted], later):
         try:
-            with path.open("xb") as file:
-                file.write(content)
+            write_file(path, content)
             break
         except FileExistsError:
             if path.is_file() and path.read_bytes() == content:
@@ -47,8 +50,14 @@ def keep(picture: Any, name: str, per_second: float = 30) -> Path:
 
 
 def real_place(wanted: Path) -> Path:
-    """Where a lesson's file is to be written. An export leaves its author's folder as it was."""
-    return wanted if current_mode() == "live" else Path(_scratch().name, wanted.name)
+    """Where a lesson's file can be written. An export leaves its author's folder as it was."""
+    if current_mode() != "live":
+        return Path(_scratch().name, wanted.name)
+    try:
+        wanted.parent.mkdir(parents=True, exist_ok=True)
+    except FileExistsError as error:
+        raise NotADirectoryError(f"{error.filename} is a file, and not a folder") from None
+    return wanted
 
 
 def saved_files(*paths: Path) -> HTML:

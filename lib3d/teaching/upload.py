@@ -1,7 +1,7 @@
 """A button that brings a model's files from the reader's computer to the kernel's."""
 
+import contextlib
 import os
-import tempfile
 from collections.abc import Generator
 from html import escape
 from pathlib import Path
@@ -14,6 +14,7 @@ from IPython.display import HTML, display
 
 from lib3d.files.images import SUFFIXES
 from lib3d.files.models import READERS
+from lib3d.files.whole import PARTIAL, whole_file
 from lib3d.teaching.control_bar import ControlBar, scripts
 from lib3d.teaching.mode import current_mode
 
@@ -89,18 +90,19 @@ class Upload:
     def _receive(self, files: list[tuple[str, int]]) -> Transfer:
         total, done = sum(size for _, size in files), 0
         home = self._home_for([Path(name) for name, _ in files], total)
-        self.folder.mkdir(parents=True, exist_ok=True)
-        # Apart until all have come, so that half a file never passes for a model.
-        with tempfile.TemporaryDirectory(prefix=".", dir=self.folder) as waiting:
-            for number, (name, size) in enumerate(files):
-                with Path(waiting, name).open("wb") as file:
+        home.mkdir(parents=True, exist_ok=True)
+        try:
+            with contextlib.ExitStack() as waiting:  # None gets its name until all have come.
+                for number, (name, size) in enumerate(files):
+                    file = waiting.enter_context(whole_file(home / name, overwrite=True))
                     for start in range(0, size, PIECE):
                         self.status.value = f"Receiving {escape(name)}: {done / total:.0%}"
                         wanted = {"file": number, "start": start, "end": start + PIECE}
                         done += file.write((yield wanted))
-            home.mkdir(exist_ok=True)
-            for path in list(Path(waiting).iterdir()):
-                path.replace(home / path.name)
+                    file.flush()
+        finally:
+            if not any(home.iterdir()):
+                home.rmdir()
         self._say(f"Received {', '.join(name for name, _ in files)}. Now run the next cell.")
 
     def _home_for(self, names: list[Path], size: int) -> Path:
@@ -124,4 +126,4 @@ class Upload:
 
 
 def _is_model(file: Path) -> bool:
-    return file.suffix.lower() in READERS
+    return file.suffix.lower() in READERS and not file.name.startswith(PARTIAL)

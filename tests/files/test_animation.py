@@ -1,17 +1,24 @@
 """GIFs, WebPs and MP4s, read back from disk."""
 
 import sys
+import tracemalloc
 
 import imageio_ffmpeg
 import numpy as np
 import pytest
+from full_disk import contents, room_for
 from PIL import Image, ImageSequence
 
 from lib3d import Camera, render
+from lib3d.files import reel
 from lib3d.files.animation import save_gif, save_mp4, save_webp
 from lib3d.geometry.shapes import box
 
 FRAMES = [render(box(40, 30, 20), Camera(yaw=yaw), light=(1, 2, -3)) for yaw in range(0, 90, 15)]
+NOISE = np.random.default_rng(0).integers(0, 256, (12, 48, 64, 3), np.uint8)
+each_format = pytest.mark.parametrize(
+    ("save", "name"), [(save_gif, "a.gif"), (save_webp, "a.webp"), (save_mp4, "a.mp4")]
+)
 
 
 def read(path):
@@ -88,3 +95,81 @@ def test_bad_input_is_named_and_writes_nothing(tmp_path, frames, name, per_secon
     with pytest.raises(ValueError, match=message):
         save_gif(frames, tmp_path / name, per_second)
     assert not list(tmp_path.iterdir())
+
+
+def test_all_of_256_colors_come_back_exactly(tmp_path):
+    colors = np.array(list(np.ndindex(8, 8, 4))) + 100
+    frames = colors[np.random.default_rng(0).permuted(np.arange(1024) % 256)].reshape(4, 16, 16, 3)
+    assert np.array_equal(read(save_gif(frames, tmp_path / "a.gif"))[0], frames)
+
+
+def test_small_vivid_things_keep_their_colors_even_in_one_frame(tmp_path):
+    y, x = np.indices((200, 320))
+    frames = np.array([np.dstack([20 + x // 4, 40 + y // 2, 70 + (x + y) // 4])] * 20)
+    for number, frame in enumerate(frames):
+        frame[90:94, 4 * number : 4 * number + 4] = 0, 165, 0
+    frames[13, 40:42, 200:202] = 255, 150, 180
+    errors = abs(read(save_gif(frames, tmp_path / "a.gif"))[0] - frames)
+    assert errors.max() <= 6 and errors.mean() < 1.5
+
+
+@each_format
+def test_a_long_film_is_never_in_memory_at_once(tmp_path, save, name):
+    def peak(count):
+        tracemalloc.start()
+        try:
+            frames = (np.roll(FRAMES[1].pixels, number, 1) for number in range(count))
+            save(frames, tmp_path / name, overwrite=True)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(100) - peak(10) < 5 * FRAMES[1].pixels.nbytes
+
+
+@pytest.mark.parametrize(("save", "name"), [(save_gif, "a.gif"), (save_webp, "a.webp")])
+def test_a_generator_may_reuse_its_array_in_a_film_too_long_for_memory(
+    tmp_path, monkeypatch, save, name
+):
+    monkeypatch.setattr(reel, "MOST_IN_MEMORY", 3000)
+    canvas = FRAMES[0].pixels.copy()
+    frames = (np.copyto(canvas, frame.pixels) or canvas for frame in FRAMES)
+    assert np.array_equal(read(save(frames, tmp_path / name))[0], FRAMES)
+    with pytest.raises(OSError, match="in the temporary folder"), room_for(4000):
+        save(FRAMES * 3, tmp_path / f"long-{name}")
+
+
+@each_format
+@pytest.mark.parametrize("share", [0.1, 0.99])
+def test_a_full_disk_is_an_error_and_keeps_the_old_film(tmp_path, save, name, share):
+    old = save(NOISE, tmp_path / name).read_bytes()
+    with pytest.raises(OSError, match=f"{name}|ffmpeg could not"), room_for(int(share * len(old))):
+        save(NOISE, tmp_path / name, overwrite=True)
+    assert contents(tmp_path) == {name: old}
+
+
+def test_ffmpegs_own_reason_is_passed_on(tmp_path):
+    with pytest.raises(OSError, match=r"(?s)ffmpeg could not.*invalid width"):
+        save_mp4(np.zeros((30, 4, 40_000, 3), np.uint8), tmp_path / "a.mp4")
+    assert not contents(tmp_path)
+
+
+@each_format
+@pytest.mark.parametrize("error", [KeyboardInterrupt(), FileNotFoundError(2, "Gone", "cow.obj")])
+def test_a_generator_that_fails_keeps_the_old_film(tmp_path, save, name, error):
+    def frames():
+        yield from FRAMES
+        raise error
+
+    (tmp_path / name).write_text("old")
+    with pytest.raises(type(error)) as caught:
+        save(frames(), tmp_path / name, overwrite=True)
+    assert caught.value is error and contents(tmp_path) == {name: b"old"}
+
+
+@each_format
+def test_a_missing_folder_is_named_before_a_frame_is_drawn(tmp_path, save, name):
+    frames = iter(FRAMES)
+    with pytest.raises(FileNotFoundError, match=r"there is no folder .*films"):
+        save(frames, tmp_path / "films" / name)
+    assert next(frames) is FRAMES[0]

@@ -1,6 +1,7 @@
 """The kernel's side of the upload button. test_upload_in_jupyterlab.py has the browser's."""
 
 import pytest
+from full_disk import room_for
 
 from lib3d.teaching import upload as uploading
 from lib3d.teaching.upload import Upload
@@ -62,6 +63,15 @@ def test_half_a_file_is_never_a_model(upload):
     upload.chooser._handle_custom_msg({"choice": 2, "error": "It has moved."}, [])
     assert "It has moved." in upload.status.value
     assert list(upload.folder.iterdir()) == []
+
+
+def test_a_full_disk_keeps_the_model_with_all_its_old_files(upload):
+    choose(upload, cow := {"cow.obj": b"1", "cow.mtl": b"old", "hide.png": b"old"})
+    for files in {"hide.png": bytes(99), "cow.mtl": b"new"}, {"pig.obj": bytes(99), "a.png": b"1"}:
+        with room_for(50):
+            choose(upload, files)
+        assert "Nothing was uploaded" in upload.status.value and held(upload) == cow
+    assert list(upload.folder.iterdir()) == [upload.path.parent]
 
 
 def test_a_folder_that_cannot_be_made_is_reported(upload):

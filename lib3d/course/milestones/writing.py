@@ -5,6 +5,8 @@ import re
 from importlib.resources import files
 from pathlib import Path
 
+from lib3d.files.whole import write_file
+
 HEADING = re.compile(r"# (\d+)\. ")
 
 
@@ -33,9 +35,7 @@ def starter(solved: int = 0) -> str:
 
 def write_starter(path: Path, solved: int = 0) -> None:
     """Make the file. If there is one already, that is a FileExistsError."""
-    text = starter(solved)
-    with path.open("x", encoding="utf-8") as file:
-        file.write(text)
+    write_file(path, starter(solved).encode())
 
 
 def _source(name: str) -> str:
