@@ -9,6 +9,7 @@ from lib3d.teaching.gestures import Click, Drag, Pick
 from lib3d.teaching.judging import Exercise
 from lib3d.teaching.panels import Panel
 from lib3d.teaching.plots import plot_style
+from lib3d.teaching.save_button import save_button
 from lib3d.teaching.saving import keep, saved_files
 from lib3d.teaching.showing import explore, settings_of, show
 from lib3d.teaching.source import show_source
@@ -34,6 +35,7 @@ __all__ = [
     "pixel_grid",
     "play",
     "plot_style",
+    "save_button",
     "saved_files",
     "settings_of",
     "show",

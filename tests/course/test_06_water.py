@@ -13,6 +13,7 @@ from lib3d.course import water as lesson
 from lib3d.effects.water import Drop, Pond
 from lib3d.export.notebooks import read_notebook
 from lib3d.teaching import explore
+from lib3d.teaching.control_bar import ControlBar
 from lib3d.teaching.judging import judge
 
 PATH = NOTEBOOKS / "06_water.ipynb"
@@ -90,16 +91,17 @@ def test_the_rain_loops_without_a_jump(notebook):
     assert 0 < changes[0] < 1.1 * changes[1:].max()
 
 
-def test_a_gif_is_saved_once_it_has_a_name_with_the_sliders_drops(notebook, tmp_path, monkeypatch):
+def test_a_gif_is_saved_at_a_press_with_the_sliders_drops(notebook, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LIB3D_MODE", "live")
+    bars = []
+    monkeypatch.setattr(ControlBar, "show", lambda bar: bars.append(bar))
     names = notebook | {"explore": explore}
     exec(cell_with("def rain("), names)
-    source = cell_with('file_name = ""')
-    exec(source, names)
+    exec(cell_with("def rain_film("), names)
     assert not list(tmp_path.iterdir())
     names["rain"]._figure.controls[1].widget.value = 2
-    exec(source.replace('""', '"rain.gif"'), names)
+    bars[-1].children[0]._handle_custom_msg({}, [])
     with Image.open(tmp_path / "rain.gif") as gif:
         assert (gif.size, gif.n_frames) == ((320, 200), 30)
         saved = np.asarray(gif.convert("RGB"), int)

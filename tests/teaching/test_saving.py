@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 from ipywidgets import fixed
 from PIL import Image
 
-from lib3d.teaching import clicks, explore, keep, play, settings_of
+from lib3d.teaching import clicks, explore, keep, play, save_button, settings_of
 from lib3d.teaching.mode import MODES
 from lib3d.teaching.saving import saved_files
 
@@ -29,6 +29,60 @@ def test_saving_again_loses_nothing_and_repeats_nothing(form, suffix):
     assert paths == [Path(f"it-{number}.{suffix}") for number in (2, 3, 2)]
     assert [Image.open(path).convert("L").getpixel((0, 0)) for path in paths] == [10, 20, 10]
     assert Path(f"it.{suffix}").read_text() == "mine"
+
+
+def test_a_generator_is_a_film_and_its_folder_is_made():
+    path = keep(map(grey, (1, 2, 3)), "films/new/it")
+    assert path == Path("films/new/it.gif") and Image.open(path).n_frames == 3
+
+
+def press(screen):
+    button, result = screen.outputs[-1].children
+    button._handle_custom_msg({}, [])
+    return BeautifulSoup(result.outputs[0]["data"]["text/html"], "html.parser")
+
+
+def test_a_button_draws_and_saves_only_when_it_is_pressed(screen, tmp_path):
+    levels = [10, 20]
+    save_button(lambda: grey(levels.pop()), "it.png", preview=True)
+    assert levels == [10, 20] and not list(tmp_path.iterdir())
+    assert [press(screen).a.text for _ in range(2)] == ["it.png", "it-2.png"]
+
+
+def interrupted():
+    raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize(
+    ("draw", "name", "words"),
+    [
+        (lambda: grey(1), "mine/it.png", "mine is a file, and not a folder"),
+        (lambda: grey(1), "", "needs a name"),
+        (lambda: grey(1 // 0), "it.png", "ZeroDivisionError"),
+        (lambda: [], "it.gif", "there are none"),
+        (interrupted, "it.png", "interrupted"),
+    ],
+)
+def test_a_button_says_why_nothing_was_saved(screen, tmp_path, draw, name, words):
+    Path("mine").write_text("a file")
+    save_button(draw, name)
+    assert (text := press(screen).text).startswith("Nothing was saved") and words in text
+    assert [path.name for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_button_needs_a_function():
+    with pytest.raises(TypeError, match="without brackets"):
+        save_button(grey(1), "it.png")
+
+
+@pytest.mark.parametrize("preview", [False, True])
+def test_a_page_has_no_button_and_a_picture_if_asked(screen, mode, monkeypatch, tmp_path, preview):
+    monkeypatch.setitem(save_button.__globals__, "display", screen.display)
+    mode("export")
+    save_button(lambda: grey(1), "it.png", preview=preview)
+    page = BeautifulSoup("".join(output.data for output in screen.outputs), "html.parser")
+    assert "Run the notebook" in page.text and bool(page.img) == preview
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_name_gets_its_ending_and_a_link_that_stays_text():

@@ -21,7 +21,7 @@ FIRST, BUTTON, VIEWER, STILL, FILM = range(5)
 @pytest.fixture(scope="module")
 def page(browser, lab, lab_folder):
     notebook = nbformat.read(NOTEBOOKS / "20_your_own_model.ipynb", 4)
-    marks = ["import tempfile", "lesson.Upload(", "def viewer", "keep(still", "keep(film"]
+    marks = ["import tempfile", "lesson.Upload(", "def viewer", "def still", "def turntable"]
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
     sources = [next(source for source in code if mark in source) for mark in marks]
     sources[FIRST] += "\n" + next(source for source in code if "def fit(" in source)
@@ -55,6 +55,11 @@ def choose(page, *paths, answer=None):
         page.get_by_role("button", name="Choose files").click()
     chooser.value.set_files(paths)
     expect(output(page, BUTTON)).to_contain_text(answer or f"Received {paths[0].name}")
+
+
+def save(page, number):
+    output(page, number).get_by_role("button", name="Save my_model").click()
+    return output(page, number).get_by_role("link")
 
 
 def write_stl(path, triangles):
@@ -102,13 +107,16 @@ def test_the_view_on_show_is_saved_beside_the_notebook_with_a_link(page, tmp_pat
     choose(page, write_train(tmp_path), tmp_path / "train.mtl", tmp_path / "planks.png")
     viewer = run(page, VIEWER)
     expect(viewer).to_contain_text("train.obj (drag)")
-    expect(run(page, STILL).get_by_role("link")).to_have_text("my_model.png")
-    expect(run(page, FILM).get_by_role("link")).to_have_text("my_model.gif")
+    for number in STILL, FILM:
+        expect(run(page, number).get_by_role("button", name="Save my_model")).to_be_visible()
+    assert not list(lab_folder.glob("my_model*"))
+    expect(save(page, STILL)).to_have_text("my_model.png")
+    expect(save(page, FILM)).to_have_text("my_model.gif")
     before = viewer.locator(".l3-view").get_attribute("data-sliders")
     viewer.get_by_role("slider").last.press("Home")  # From a zoom of 1 to 0.6.
     expect(viewer.locator(".l3-view")).not_to_have_attribute("data-sliders", before)
-    expect(run(page, FILM).get_by_role("link")).to_have_text("my_model-2.gif")
-    expect(link := run(page, STILL).get_by_role("link")).to_have_text("my_model-2.png")
+    expect(save(page, FILM)).to_have_text("my_model-2.gif")
+    expect(link := save(page, STILL)).to_have_text("my_model-2.png")
 
     def width(name):
         pixels = np.asarray(Image.open(lab_folder / name).convert("RGB"))
