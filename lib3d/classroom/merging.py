@@ -63,6 +63,11 @@ def merged(own: Node, lesson: Node, given: list[str]) -> tuple[Node, Counter[str
     return own, changes
 
 
+def described(changes: Counter[str]) -> str:
+    """Such as "2 cells corrected, 1 cell added"."""
+    return ", ".join(f"{n} cell{'s' * (n > 1)} {change}" for change, n in changes.items())
+
+
 def _take_out_offers(
     own: Node, lesson: Node, given: list[str], changes: Counter[str]
 ) -> dict[str, Node]:

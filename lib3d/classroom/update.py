@@ -14,7 +14,7 @@ from lib3d.classroom.course import Course, Lesson
 from lib3d.classroom.finding import copies_in
 from lib3d.classroom.lab import command, edition_for, write_notebook
 from lib3d.classroom.matching import RELEASED, as_given
-from lib3d.classroom.merging import IN_DOUBT, merged
+from lib3d.classroom.merging import IN_DOUBT, described, merged
 from lib3d.classroom.record import Record, checksum, released_versions
 from lib3d.export.cells import given_in, is_as_given
 from lib3d.export.editions import Edition, has_solutions
@@ -130,8 +130,7 @@ class Update:
                 is_trusted = notary.check_signature(own)
         self.backups.copy(path)
         write_notebook(path, from_dict(new), is_trusted)
-        counts = (f"{n} cell{'s' * (n > 1)} {change}" for change, n in changes.items())
-        self._report(path, ", ".join(counts) or "no change to read")
+        self._report(path, described(changes) or "no change to read")
         self.advice |= {RELOAD, CHOOSE} if IN_DOUBT in changes else {RELOAD}
 
     def _update_files(self, name: str, lesson: Lesson) -> None:

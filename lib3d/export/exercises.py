@@ -4,6 +4,7 @@ import ast
 import re
 from dataclasses import dataclass
 
+from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
 from lib3d.export.editions import STUDENTS_TAG, tags_of
@@ -44,13 +45,21 @@ def exercises_in(notebook: NotebookNode, stem: str) -> list[Task]:
             lines = range(line.lineno - 1, line.end_lineno or line.lineno)
             task = Task(name, function, exercise, defined_in.get(function, index), index, lines)
             tasks.setdefault((function, exercise), task)
-    return list(tasks.values())
+    # An author may try a second answer out in a cell of their own.
+    tagged = [it for it in tasks.values() if "exercise" in tags_of(notebook.cells[it.cell])]
+    set_already = {task.exercise for task in tagged}
+    return [task for task in tasks.values() if task in tagged or task.exercise not in set_already]
 
 
 def statements_of(cell: NotebookNode) -> list[ast.stmt]:
-    """A code cell's statements, without its magics. Any other cell has none."""
+    """A code cell's statements, as IPython reads them. Any other cell has none."""
+    source = cell.source if cell.cell_type == "code" else ""
+    source = re.sub(
+        r"\A\s*%%(time|capture)\b.*|(?m:^)%time +", lambda it: "\n" * it[0].count("\n"), source
+    )
+    blank = re.match(r"\s*\n|", source)  # IPython drops these lines, and we count them.
+    assert blank
     try:
-        source = cell.source if cell.cell_type == "code" else ""
-        return ast.parse(re.sub(r"(?m)^[%!].*", "", source)).body
+        return ast.parse(blank[0] + TransformerManager().transform_cell(source)).body
     except SyntaxError:
         return []

@@ -5,7 +5,17 @@ from types import SimpleNamespace
 
 import nbformat
 import pytest
-from class_kit import SOLUTIONS, edit, feedback, handed_out, lesson_in, place_of, rewrite, table
+from class_kit import (
+    SOLUTIONS,
+    edit,
+    feedback,
+    handed_out,
+    insert,
+    lesson_in,
+    place_of,
+    rewrite,
+    table,
+)
 from export_kit import lib3d, py, write
 
 from lib3d.classroom.marking import runs
@@ -41,13 +51,14 @@ RIGHT_WHEN_RUN = {
     "a helper below": [USES_G, G],
     "a later version of a helper": ["def g(x):\n    return 0", USES_G, G],
     "a table from a helper below": ["two = g(1)\nf = lambda x, two=two: two * x", G],
+    "a chain below": ["two = b\nf = lambda x, two=two: two * x", "b = a + 1", "a = 1"],
     "a helper that is spoilt below": [G, USES_G, "g = None"],
     "the first of two": [RIGHT, WRONG],
     "the last of many": [*(f"def f(x):\n    return {n} + x" for n in range(12)), RIGHT],
     "a plot first": [f"import matplotlib.pyplot as plt\nfig, ax = plt.subplots()\n{RIGHT}"],
     "a plot inside": [
         "import matplotlib.pyplot as plt",
-        "def f(x):\n    plt.plot(x)\n    return 2 * x",
+        "def f(x):\n    fig, (a, b, c) = plt.subplots(3)\n    return 2 * x",
     ],
     "a guarded import": [
         f"try:\n    from scipy import f\nexcept ImportError:\n    {RIGHT[:9]} return 2 * x"
@@ -123,6 +134,13 @@ def test_the_teachers_answers_stay_out_and_the_students_own_files_count(tmp_path
     blank = handed_out(tmp_path / "blank", "--lessons", "1")
     assert lib3d("lab", course, "--lessons", "1", "--copy-only").exit_code == 0
     rewrite(lesson_in(course, "01"), lens, SOLUTIONS[lens])
+    floor, stars = "01-floor_point", "01-starfield"
+    insert(lesson_in(course, "01"), floor, py(SOLUTIONS[floor].replace("floor_point", "aid")))
+    magics = "\nmath.tan?\nfiles = !ls\n%time check(floor_point, lesson.floor_exercise)"
+    rewrite(lesson_in(course, "01"), floor, f"def floor_point(*a):\n    return aid(*a){magics}")
+    starred = "from stars import *\ncheck(starfield, lesson.starfield_exercise)"
+    rewrite(lesson_in(course, "01"), stars, starred)
+    (course / "stars.py").write_text(f"import math\n{SOLUTIONS[stars].split('check(')[0]}")
     rewrite(
         lesson_in(course, "01"),
         pixel,
@@ -141,6 +159,9 @@ def test_the_teachers_answers_stay_out_and_the_students_own_files_count(tmp_path
         "calls it", "def own(*a):\n    return sx_for(*a)\ncheck(own, lesson.lens_exercise)"
     )
     rewrite(path, pixel, "from key import to_pixel")
+    rewrite(path, floor, "def floor_point(*a):\n    return aid(*a)")
+    rewrite(path, stars, starred)
+    path.with_name("stars.py").write_text("starfield = lambda *_: []")
     path = student("old copy", "from lens import sx_for", "work")
     path.with_name("lens.py").write_text(module)
     (tmp_path / "in/old copy/old").mkdir()
@@ -161,5 +182,7 @@ def test_the_teachers_answers_stay_out_and_the_students_own_files_count(tmp_path
     right = {name for name, row in rows.items() if row[lens] == "1"}
     assert right == {"same", "old copy", "handed in twice", "copies"}, result.output
     assert rows["calls it"][lens] == "0" and rows["calls it"][pixel] != "1"
+    assert [*rows["same"]] == [lens, pixel, floor, stars, "total"]
+    assert {row[name] for row in rows.values() for name in (floor, stars)} == {"0"}
     assert f"checkpoint: A right answer to {lens} is only in .ipynb_checkpoints/" in result.stdout
     assert "page: 01_perspective.html is not a notebook" in result.stdout

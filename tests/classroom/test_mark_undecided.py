@@ -38,11 +38,15 @@ STUDENTS = {
         "import scipy.linalg\ndef address(x, y, w):\n    return y * w + scipy.linalg.norm([x])",
     ),
     "module": (None, "from forgotten import address"),
+    "star": (None, "from scipy.special import *\naddress = lambda x, y, w: comb(y, 1) * w + x"),
+    "data": (None, f"zero = int(open('zero.txt').read())\n{START} + zero"),
+    "script": (None, "%run forgotten.py"),
+    "plots": (None, f"import matplotlib.pyplot as plt\n{START} + (plt.plot(x) is not None)"),
     "unused": (None, f"import scipy\n{START} + 1"),
     "narrow": (None, f"{START} + (__import__('numpy').zeros(1).astype(int) * 2**40)[0]"),
     "right": (START, None),
 }
-LEFT = {"differs", "comment", "package", "module", "narrow"}
+LEFT = {"differs", "comment", "package", "module", "narrow", "star", "data", "script"}
 
 
 def run_natively(path, source):
@@ -97,16 +101,19 @@ def test_it_does_not_guess(marked):
 
 def test_the_teachers_mark_is_kept_while_the_answer_is_unchanged(marked, tmp_path):
     home = shutil.copytree(marked.home, tmp_path / "again")
-    for name in STUDENTS.keys() - {"differs", "package", "module"}:
+    for name in STUDENTS.keys() - {"differs", "package", "module", "star"}:
         shutil.rmtree(home / "in" / name)
     text = (home / "marks.csv").read_text()
-    for name, typed in ("differs", 1), ("package", 0), ("module", 1):
+    for name, typed in ("differs", 1), ("package", 0), ("module", 1), ("star", 0):
         text = text.replace(f"{name},,", f"{name},{typed},")
     (home / "marks.csv").write_text(text)
+    second = shutil.copy(lesson_in(home / "in/star", "00"), home / "in/star/00 again.ipynb")
+    rewrite(second, NAME, "from scipy import address  # Mended")
     rewrite(lesson_in(home / "in/module", "00"), NAME, "from mislaid import address")
     mark(home)
     totals = {name: row["total"] for name, row in table(home / "marks.csv").items()}
-    assert totals == {"differs": "1", "package": "0", "module": ""}
+    assert totals == {"differs": "1", "package": "0", "module": "", "star": ""}
+    assert all(it in feedback(home, "star").text for it in ("# Mended", "comb(y, 1)"))
     assert "Your teacher decided" in feedback(home, "differs", NAME).text
 
 

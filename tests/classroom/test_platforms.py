@@ -78,6 +78,13 @@ def test_each_student_gets_their_own_files(tmp_path, kind, is_zip, wrapper):
     assert [it.is_late for it in students].count(True) == kind.startswith("Canvas")
 
 
+def test_a_dated_file_beside_the_folders_is_nobody(tmp_path):
+    names = "ann/lab_1_2_a.ipynb", "ann/hw_3_4_b.ipynb", "grades_2027_01_02.csv"
+    assert [
+        it.name for it in students_in(download(tmp_path, dict.fromkeys(names, b""), False))
+    ] == ["ann"]
+
+
 def test_names_are_read_from_a_zip_that_does_not_say_it_has_utf8(tmp_path):
     source = download(tmp_path, {"ZoXX/a.ipynb": b"", "Sam/a.ipynb": b"", "../up/a.ipynb": b""})
     source.write_bytes(source.read_bytes().replace(b"ZoXX", "Zoë".encode()))
@@ -152,7 +159,7 @@ def test_only_the_totals_change_however_the_table_was_saved(tmp_path, kind, way)
     everyone = [*map(three_of_four, students)]
     assert book.filled(everyone) == rows(kind, "3")
     stranger, absent = book.cautions(everyone)
-    assert stranger.startswith("Kim has no row") and "Sam" in absent and "Zoë" not in absent
+    assert stranger.startswith("Kim fits no row") and "Sam" in absent and "Zoë" not in absent
 
 
 @pytest.mark.parametrize("kind", TABLES)
@@ -175,6 +182,19 @@ def test_a_column_is_picked_by_its_name(tmp_path):
     for wanted, words in (None, "--column"), ("Week", "--column"), ("Exam", "no assignment"):
         with pytest.raises(LessonError, match=rf"{words}.*Week 1 \(41\); Week 10 \(42\)"):
             Gradebook(path, wanted, [zoe])
+
+
+def test_the_totals_never_go_to_an_assignment_that_was_not_meant(tmp_path):
+    header = ["Student", "ID", "Section", "Week 10 (42)", "Final Grade Project (43)"]
+    path, zoe = saved(tmp_path / "g.csv", [header, ["Z", "11"]]), Student("z", "Canvas", "11")
+    for wanted, words in ("Week 1", "no assignment"), (None, "--column"):
+        with pytest.raises(LessonError, match=words):
+            Gradebook(path, wanted, [zoe])
+    path, zoe = saved(path, rows("Moodle", "")), Student("Zoe Nunez", "Moodle", "11")
+    assert {Gradebook(path, it, [zoe]).column for it in ("Week 1", "grade")} == {3}
+    path.write_text(path.read_text("utf-8").replace("4.00", "Fail Pass"), "utf-8")
+    with pytest.raises(LessonError, match="on a scale"):
+        Gradebook(path, None, [zoe])
 
 
 @pytest.mark.parametrize(

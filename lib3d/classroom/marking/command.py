@@ -64,10 +64,14 @@ def mark_class(
                 raise LessonError(f"{folder} seems to hold several students: mark that folder")
         make_folder(feedback)
         check_writable(to.table.parent)
-        everyone = _marked(marking, jobs, report)
+        everyone = _marked(marking, decisions, jobs, report)
 
     doubts = [f"{name} is in no student's folder, so it was not marked." for name in strays]
-    everyone = [decisions.applied(marks) for marks in everyone]
+    for model in marking.models:
+        doubts += [
+            f"Your {model.name}, {it}, has no check, so it was not marked."
+            for it in model.unchecked()
+        ]
     table, notes = write_table(to.table, rows_of(everyone))
     decisions.save(everyone, table)
     lines = [f"Wrote {table}", *notes]
@@ -85,17 +89,21 @@ def mark_class(
     return [_printable(line) for line in [*lines, *summary(everyone), *asked]]
 
 
-def _marked(marking: Marking, jobs: int, report: ConsoleReport) -> list[Marks]:
+def _marked(
+    marking: Marking, decisions: Decisions, jobs: int, report: ConsoleReport
+) -> list[Marks]:
     lessons = ", ".join(dict.fromkeys(Path(it.lesson).stem for it in marking.questions))
     report.note(f"marking the exercises of {lessons}")
     size, count = len(marking.students), itertools.count(1)
     bar = report.bars.add_task("marking", total=size)
 
-    def done(marks: Marks) -> None:
+    def done(marks: Marks) -> Marks:
+        marks = decisions.applied(marks)
         report.bars.advance(bar)
         score = f"{marks.right} of {len(marks.results)}"
         score += f", and {marks.undecided} for you to decide" * bool(marks.undecided)
         report.note(f"[{next(count)}/{size}] {marks.student.name}: {score}")
+        return marks
 
     return marking.run(jobs, report.note, done)
 

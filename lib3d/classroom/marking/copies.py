@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 from lib3d.classroom.marking.questions import Cell, Model
 from lib3d.classroom.marking.submissions import NUMBERED
 from lib3d.classroom.matching import as_given, pair_cells
-from lib3d.export.cells import digest
+from lib3d.export.cells import digest, given_in
 from lib3d.export.exercises import Task
 
 
@@ -28,6 +28,20 @@ class Copy:
             for place, cell in enumerate(notebook.cells)
             if cell.cell_type == "code"
         ]
+
+    def lessons_cells(self) -> list[Cell]:
+        """What the student was handed, in the teacher's words. Later cells may be answers."""
+        own, theirs = self.notebook.cells, self.model.notebook.cells
+        known = {*as_given(self.notebook, self.model.name), *self.model.installed}
+        ids = {cell.get("id") for cell in own}
+        # Without its metadata, a notebook may have lost its ids too.
+        same = (
+            [n for n, it in enumerate(theirs) if it.id in ids]
+            if given_in(self.notebook)
+            else self._pairs.values()
+        )
+        places = {at for at in same if not self.model.has_answer(at)}
+        return self.model.cells(places | {n for n, it in enumerate(theirs) if digest(it) in known})
 
     def modules_among(self, modules: dict[str, str]) -> list[str]:
         """The source of each of a student's `modules` that this names, or that those name."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lib3d.classroom.marking.results import Marks, Result
+from lib3d.classroom.marking.sitting import digest_of
 from lib3d.classroom.marking.tables import as_text, read_table, skeleton
 from lib3d.export.files import write_whole
 from lib3d.export.notebooks import LessonError
@@ -57,7 +58,7 @@ class Decisions:
         """`marks`, with the teacher's for each answer that is still the one that they saw."""
 
         def decided(name: str, result: Result) -> Result:
-            mark = self.marks.get(_key(marks.student.name, name, result.work))
+            mark = self.marks.get(_key(marks.student.name, name, digest_of(result.work)))
             return result if mark is None else replace(result, status=("failed", "passed")[mark])
 
         return replace(
@@ -69,7 +70,9 @@ class Decisions:
         if written == self.table:
             self.asked = {}
         self.asked[written.name] = {
-            marks.student.name: {name: it.work for name, it in marks.results.items() if it.work}
+            marks.student.name: {
+                name: digest_of(it.work) for name, it in marks.results.items() if it.work
+            }
             for marks in everyone
         }
         if self.record.exists() or any(self.asked[written.name].values()):

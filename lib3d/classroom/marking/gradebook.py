@@ -28,6 +28,10 @@ class Gradebook:
         self.platform, self.key = self._platform()
         self.people = [row for row in self.rows if row[self.key].strip()]
         self.column = self._column(column)
+        if self.platform == "Moodle" and not NUMBER.fullmatch(self._worth().strip() or "0"):
+            raise LessonError(
+                f"{path} is graded on a scale: give the assignment a number of points"
+            )
         self.found = self._rows_of(students)
 
     def _platform(self) -> tuple[str, int]:
@@ -45,10 +49,18 @@ class Gradebook:
     def _column(self, wanted: str | None) -> int:
         names = self._assignments()
         if wanted is not None:
+            usual, wanted = list(names), wanted.strip()
             if self.platform == "Moodle":
                 names = dict(enumerate(self.titles[1:], 1))
-            fitting = [at for at in names if wanted.strip() in (self.titles[at], names[at])]
-            fitting = fitting or [at for at in names if wanted.lower() in self.titles[at].lower()]
+            fitting = [
+                at for at in names if wanted.lower() in (self.titles[at].lower(), names[at].lower())
+            ]
+            if (
+                self.platform == "Moodle"
+            ):  # A worksheet is for one assignment, and does not name it.
+                fitting = fitting or usual
+            words = re.compile(rf"(?<!\w){re.escape(wanted)}(?!\w|\.\d)", re.IGNORECASE)
+            fitting = fitting or [at for at in names if words.search(names[at])]
             if not fitting:
                 listed = "; ".join(self.titles[at] for at in names)
                 raise LessonError(f'{self.path} has no assignment "{wanted}". It has: {listed}')
@@ -63,7 +75,7 @@ class Gradebook:
     def _assignments(self) -> dict[int, str]:
         if self.platform != "Moodle":
             found = (re.fullmatch(ASSIGNMENTS[self.platform], it) for it in self.titles)
-            totals = r"(Current|Final|Override) (Score|Points|Grade)"  # Canvas works these out.
+            totals = r"(Current|Final|Override) (Score|Points|Grade)$"  # Canvas works these out.
             return {at: it[1] for at, it in enumerate(found) if it and not re.search(totals, it[1])}
         if "Grade" in self.titles:
             return {self.titles.index("Grade"): "Grade"}
@@ -93,7 +105,7 @@ class Gradebook:
         found = {
             it: rows[0] for it, rows in fitting.items() if len(rows) == 1 == claims[id(rows[0])]
         }
-        if not found:
+        if not claims:
             raise LessonError(
                 f"none of the students, such as {students[0].name}, is in {self.path}"
             )
@@ -107,9 +119,9 @@ class Gradebook:
         if self.platform == "Moodle":
             key, names = re.sub(r"\D", "", key), re.sub(r"\d", " ", " ".join(row[:2]))
             # A group's folder has the group's number, which may be some student's too.
-            parts = {*map(skeleton, student.name.split())} - {""}
+            parts = _parts(student.name)
             is_known_by_name = parts and not student.name.endswith(f"({student.id})")
-            if is_known_by_name and not parts & {*map(skeleton, names.split())}:
+            if is_known_by_name and not parts & _parts(names):
                 return False
         return key.casefold().lstrip("0") == student.id.casefold().lstrip("0")
 
@@ -123,7 +135,7 @@ class Gradebook:
     def cautions(self, everyone: list[Marks]) -> list[str]:
         """Who is on one side only, and whether the assignment is worth what it should be."""
         lines = [
-            f"{marks.student.name} has no row of their own in {self.path.name}."
+            f"{marks.student.name} fits no row, or not just one, of {self.path.name}."
             for marks in everyone
             if marks.student not in self.found
         ]
@@ -144,6 +156,12 @@ class Gradebook:
         if self.platform == "Moodle":
             return "".join(self.rows[0][self.column + 1 : self.column + 2])
         return "".join(row[self.column] for row in self.rows if "Points Possible" in row[0])
+
+
+def _parts(name: str) -> set[str]:
+    """Each word as it would be if its accents were lost, and if its accented letters were."""
+    bare = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return {*map(skeleton, f"{name} {bare}".split())} - {""}
 
 
 def _words(name: str) -> list[str]:

@@ -11,7 +11,7 @@ from typing import Literal
 
 from bs4 import UnicodeDammit
 
-from lib3d.classroom.update import BACKUPS
+from lib3d.classroom.backups import BACKUPS
 
 CHECKPOINTS = ".ipynb_checkpoints"
 LITTER = {BACKUPS, "__MACOSX", "__pycache__", "site-packages", "node_modules"}

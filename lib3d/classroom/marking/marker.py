@@ -4,12 +4,14 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from lib3d.classroom.marking.copies import Copy
+from lib3d.classroom.marking.differences import difference_in
 from lib3d.classroom.marking.listing import CHECKPOINTS
 from lib3d.classroom.marking.questions import Model
 from lib3d.classroom.marking.results import BLANK, FROM_WORST, Result, best_of
 from lib3d.classroom.marking.runs import Runs
 from lib3d.classroom.marking.saved_verdicts import lacked_too, saved_passes
-from lib3d.classroom.marking.sitting import OutOfTime, Sitting, digest_of
+from lib3d.classroom.marking.sitting import OutOfTime, Sitting
+from lib3d.export.editions import tags_of
 from lib3d.export.exercises import Task
 from lib3d.teaching.readers_code import line_digests
 
@@ -31,6 +33,9 @@ def mark_lesson(model: Model, sitting: Sitting) -> dict[str, Result]:
             wanted = {name for name, it in results.items() if it.status != "passed"}
             for name, result in _mark_copy(copy, wanted, sitting).items():
                 if not is_checkpoint:
+                    if result.work and results[name].work not in result.work:
+                        both = f"{results[name].work}# %% ANOTHER COPY\n\n{result.work}"
+                        result = result.left_to_the_teacher(result.doubt, both)
                     results[name] = best_of([result, results[name]])
                 elif _rank(result) > max(_rank(results[name]), _rank(BLANK)):
                     file = folder / CHECKPOINTS / PurePosixPath(path).name
@@ -63,9 +68,7 @@ def _mark_copy(copy: Copy, wanted: set[str], sitting: Sitting) -> dict[str, Resu
         results[task.name] = result = _best(task, runs)
         doubt = unfinished if task.name in runs.open and (modules or runs.homes[task.name]) else ""
         if result.status != "passed" and (doubt := doubt or _doubt(task, result, runs)):
-            results[task.name] = replace(
-                result, status="undecided", hint="", doubt=doubt, work=_work(task, runs)
-            )
+            results[task.name] = result.left_to_the_teacher(doubt, _work(task, runs))
     return results
 
 
@@ -80,6 +83,13 @@ def _best(task: Task, runs: Runs) -> Result:
             replace(Result.saying("failed", it), code=cell.code) for it in runs.told([cell])
         ]
     absent = f"There is no function called {task.function}."
+    prose = (
+        it
+        for it in runs.copy.notebook.cells
+        if it.cell_type != "code" and not tags_of(it) & {"hint", "solution"}
+    )
+    if any(f"def {task.function}(" in cell.source for cell in prose):
+        absent += " It stands in a Markdown or raw cell, which does not run."
     best = best_of(results or [Result.saying("failed" if homes else "missing", absent)])
     return BLANK if best.status == "unattempted" else best
 
@@ -89,10 +99,14 @@ def _doubt(task: Task, best: Result, runs: Runs) -> str:
     if best is BLANK:
         return ""
     notebook, results = runs.copy.notebook, runs.results[task.name]
-    sure = {it.code for it in results if it.is_beyond_check and not it.difference}
-    for result in (it for it in results if it.code not in sure):
-        if result.difference and not lacked_too(notebook, result.lacks):
-            return result.difference
+    sure = {it.code for it in results if it.is_beyond_check and not difference_in(it.trouble)[0]}
+    troubles = [it.trouble for it in results if it.code not in sure]
+    if not results or any("NameError" in it for it in troubles):  # Perhaps a cell failed to set it.
+        cells = (cell for cell in runs.faults if not cell.is_given and runs.homes[task.name])
+        troubles += [fault for cell in cells for fault in runs.faults[cell]]
+    for cause, thing in map(difference_in, troubles):
+        if cause and not lacked_too(notebook, thing):
+            return cause
     in_modules = line_digests("\n".join(runs.sitting.submission.modules.values()))
     everywhere = in_modules | line_digests("\n".join(cell.code for cell in runs.copy.cells))
     for lines in saved_passes(notebook, task.exercise):
@@ -103,10 +117,16 @@ def _doubt(task: Task, best: Result, runs: Runs) -> str:
 
 
 def _work(task: Task, runs: Runs) -> str:
-    """A digest of the answer and of all that may help it, but not of the other answers."""
+    """Each version of the answer and all that may help it, but not the other answers."""
     own = runs.homes[task.name]
     text = "\n".join(cell.code for cell in own)
     unused = (it for it in runs.copy.model.tasks if it.function not in text)
     others = {cell for it in unused for cell in runs.homes[it.name]} - own
     cells = [it.code for it in runs.copy.cells if not it.is_given and it not in others]
-    return digest_of([cells, runs.copy.modules_among(runs.sitting.submission.modules)])
+    modules = runs.copy.modules_among(runs.sitting.submission.modules)
+    return "".join(
+        [
+            *(f"# %% A cell\n{it}\n\n" for it in cells),
+            *(f"# %% A module\n{it}\n\n" for it in modules),
+        ]
+    )

@@ -82,15 +82,18 @@ def _unwrapped(files: list[File], is_zip: bool) -> list[File]:
         return files
     inner = _by_top(*tops.values())
     has_only_folders = is_zip and all(inner.values()) and len(inner) > 1
-    return next(iter(tops.values())) if has_only_folders or _is_a_download(inner) else files
+    return next(iter(tops.values())) if has_only_folders or _owners_of(inner) else files
 
 
-def _is_a_download(tops: dict[str, list[File]]) -> bool:
-    """Whether these entries bear a platform's names for several students."""
-    namings = [_naming(top) for top in tops if tops[top] or top.lower().endswith(WORK)]
-    # Anybody's files may have numbers where Canvas has them, as in lesson_1_2_final.ipynb.
-    owners = {(kind == "Canvas" and it["name"]) or it["id"] for kind, it in namings if kind}
-    return len(owners) > 1
+def _owners_of(tops: dict[str, list[File]]) -> set[str]:
+    """The students for whom a platform has named any of these entries."""
+    namings = {top: _naming(top) for top in tops if tops[top] or top.lower().endswith(WORK)}
+    return {
+        (kind == "Canvas" and parts["name"]) or parts["id"]
+        for top, (kind, parts) in namings.items()
+        # Anybody may write lesson_1_2_final.ipynb, but Canvas's numbers for files are long.
+        if kind and (kind != "Canvas" or re.search(r"_\d{3,}_", top))
+    }
 
 
 def _divided(files: list[File], source: Path) -> tuple[list[Student], list[str]]:
@@ -98,7 +101,15 @@ def _divided(files: list[File], source: Path) -> tuple[list[Student], list[str]]
     strays, loose = [], {str(it.path): it for it in files if it.kind != "folder"}
     tops = _by_top(files)
     namings = {top: _naming(top) for top in tops if top != CHECKPOINTS}
-    with_files = {parts["id"] for top, (_, parts) in namings.items() if parts and top in loose}
+    files_only = all(
+        top in loose for top in namings
+    )  # Or grades_2027_01_02.csv would be somebody's.
+    signs = (
+        top
+        for top in namings
+        if top in loose and (files_only or top.lower().endswith((*WORK, ".html", ".txt")))
+    )
+    with_files = {namings[top][1].get("id") for top in signs}
     for top, (platform, parts) in namings.items():
         # Only Moodle makes folders. Another is a student's zip, unpacked, or just has such a name.
         if platform == "Moodle" or (platform and parts["id"] in with_files):
@@ -114,7 +125,7 @@ def _divided(files: list[File], source: Path) -> tuple[list[Student], list[str]]
             elif platform == "Blackboard":
                 student.name = _name_on_receipt(loose[top]) or student.name
         elif top not in loose:
-            if _is_a_download(_by_top(tops[top])):
+            if len(_owners_of(_by_top(tops[top]))) > 1:
                 raise LessonError(f"{source / top} is a whole download by itself: mark that folder")
             students.setdefault(("", top), Student(top)).files += tops[top]
         elif _is_from_a_site(loose[top]):

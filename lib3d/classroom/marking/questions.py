@@ -2,16 +2,18 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
+from lib3d.export.cells import digest
 from lib3d.export.editions import tags_of
-from lib3d.export.exercises import Task, exercises_in
+from lib3d.export.exercises import Task, exercises_in, statements_of
+from lib3d.export.library import COURSE_FOLDER
 from lib3d.export.lite.companions import INSTALLED_ONLY
+from lib3d.export.notebooks import cell_name, read_notebook
 
 IMPORTS = ast.Import, ast.ImportFrom
 
@@ -50,13 +52,17 @@ class Model:
     def __init__(self, name: str, notebook: NotebookNode) -> None:
         self.name, self.notebook = name, notebook
         self.tasks = exercises_in(notebook, Path(name).stem)
+        original = COURSE_FOLDER / name
+        self.installed = (
+            {*map(digest, read_notebook(original).cells)} if original.is_file() else set()
+        )
         self.functions = {task.function for task in self.tasks}
         self.answer_places = {task.cell for task in self.tasks}
         self.answer_places |= {
             n for n, it in enumerate(notebook.cells) if "exercise" in tags_of(it)
         }
         self.statements = {
-            place: _parsed(cell.source)
+            place: statements_of(cell)
             for place, cell in enumerate(notebook.cells)
             if cell.cell_type == "code"
         }
@@ -73,17 +79,17 @@ class Model:
             title = f"Exercise {found[1] or number}. {found[2].strip() or task.function}"
             yield Question(task.name, self.name, title)
 
-    def cells(self, last: int | None = None) -> list[Cell]:
-        """The code, as far as the `last` cell, without anything that the teacher has answered."""
+    def cells(self, places: Container[int]) -> list[Cell]:
+        """The code at `places`, without the teacher's answers."""
         return [
             Cell.of(self.notebook.cells[place], ast.unparse(ast.Module(kept, [])), is_given=True)
             for place in self.statements
-            if (last is None or place <= last) and (kept := list(self._kept(place)))
+            if place in places and (kept := list(self._kept(place)))
         ]
 
     def recipe(self, task: Task) -> dict[str, object]:
         """What it takes to make the teacher's Exercise. Most need only an import."""
-        cells = self.cells(task.checked_in)
+        cells = self.cells(range(task.checked_in + 1))
         statements = [it for cell in cells for it in ast.parse(cell.code).body]
         imports = [it for it in statements if isinstance(it, IMPORTS)]
         own = [it for it in statements if not isinstance(it, IMPORTS)]
@@ -98,13 +104,21 @@ class Model:
             map(self._answers, self.statements.get(place, []))
         )
 
-    def answer_modules(self) -> set[str]:
-        """The files from which the teacher's copy imports an answer."""
-        names = {it.rpartition(".")[0] for it in self.functions} - {""}
+    def holds_an_answer(self, file: str, content: bytes) -> bool:
+        """Whether one of the teacher's modules defines an answer, or gives their notebook one."""
+        module, text = file.removesuffix(".py").replace("/", "."), content.decode("latin-1")
         for statement in (it for statements in self.statements.values() for it in statements):
-            if isinstance(statement, ast.ImportFrom) and _binds(statement, self.functions):
-                names.add(str(statement.module))
-        return {f"{name.replace('.', '/')}.py" for name in names}
+            if getattr(statement, "module", "") == module and self._answers(statement):
+                return True
+        names = "|".join(re.escape(it.rpartition(".")[2]) for it in self.functions)
+        return "Exercise(" not in text and bool(re.search(rf"(?m)^(def )?({names})\b", text))
+
+    def unchecked(self) -> list[str]:
+        """Each cell that is tagged as an exercise, and yet has no column."""
+        places = self.answer_places - {
+            it for task in self.tasks for it in (task.cell, task.checked_in)
+        }
+        return [cell_name(self.notebook, place) for place in sorted(places & {*self.statements})]
 
     def _kept(self, place: int) -> Iterator[ast.stmt]:
         """An answer's cell keeps only its imports, unless the Exercise itself is made there."""
@@ -118,17 +132,7 @@ class Model:
                 yield statement
 
     def _answers(self, statement: ast.stmt) -> bool:
-        # Under a cell magic, the code is a string.
-        text = ast.unparse(statement) if isinstance(statement, ast.Expr) else ""
-        in_text = any(f"def {name}(" in text for name in self.functions)
-        return in_text or _binds(statement, self.functions)
-
-
-def _parsed(source: str) -> list[ast.stmt]:
-    try:
-        return ast.parse(TransformerManager().transform_cell(source)).body
-    except SyntaxError:
-        return []
+        return _binds(statement, self.functions)
 
 
 def _binds(node: ast.AST, names: set[str]) -> bool:

@@ -1,13 +1,12 @@
 """Marking a student's own renderer, with a column for each milestone."""
 
-from dataclasses import replace
-
 from nbformat import NotebookNode
 
+from lib3d.classroom.marking.differences import CAUSES, FOR_A_RENDERER, difference_in
 from lib3d.classroom.marking.questions import Question
 from lib3d.classroom.marking.results import BLANK, Result, best_of
 from lib3d.classroom.marking.sandbox import Crashed
-from lib3d.classroom.marking.sitting import OutOfTime, Sitting, digest_of, seed_of
+from lib3d.classroom.marking.sitting import OutOfTime, Sitting, seed_of
 from lib3d.classroom.marking.submissions import USUAL_NAME
 from lib3d.course.milestones.stages import MILESTONES
 
@@ -39,7 +38,9 @@ def _mark_milestone(number: int, sitting: Sitting) -> Result:
                 results.append(result := sitting.judge("decide_milestone", **case, answer=answer))
                 if result.status == "passed":
                     return result
-                doubts += [result.difference] * (not is_wide)
+                doubts += [difference_in(result.trouble, CAUSES | FOR_A_RENDERER)[0]] * (
+                    not is_wide
+                )
                 if result.status != "failed":
                     break
         except Crashed as error:
@@ -49,5 +50,5 @@ def _mark_milestone(number: int, sitting: Sitting) -> Result:
             doubts.append(str(limit))
     best = best_of(results)
     if doubt := next(filter(None, doubts), ""):
-        return replace(best, status="undecided", hint="", doubt=doubt, work=digest_of(code))
+        return best.left_to_the_teacher(doubt, "\n\n".join(code))
     return BLANK if best.status == "unattempted" else best

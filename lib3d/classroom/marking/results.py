@@ -1,7 +1,7 @@
 """How an answer fared, and how a student did."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 
 from lib3d.classroom.marking.platforms import Student
@@ -20,9 +20,9 @@ class Result:
     has_only_fixed_cases: bool = False
     # What the judge saw of a failure.
     lacks: str = ""
-    stopped_by: str = ""
+    errors: str = ""
     is_beyond_check: bool = False
-    # For one that is left to the teacher: why, and a digest of the work that they will decide on.
+    # For one that is left to the teacher: why, and all the code that they will decide on.
     doubt: str = ""
     work: str = ""
 
@@ -31,17 +31,19 @@ class Result:
         """One that has only words."""
         return cls(status, f'<div class="reason {status}">{escape(chr(10).join(lines))}</div>')
 
+    def left_to_the_teacher(self, doubt: str, work: str) -> "Result":
+        """The same, with no mark."""
+        return replace(self, status="undecided", hint="", doubt=doubt, work=work or "# No code")
+
     @property
     def mark(self) -> int | None:
         """1 or 0, or None if the marker cannot tell."""
         return None if self.status == "undecided" else int(self.status == "passed")
 
     @property
-    def difference(self) -> str:
-        """How the marker's Python may have failed this answer where the student's did not."""
-        if self.lacks:
-            return f"it needs {self.lacks}, which the marker lacks and which was not handed in"
-        return self.stopped_by and f"it is stopped by the marker's {self.stopped_by}"
+    def trouble(self) -> str:
+        """Its errors, and one for a package that it used through a stand-in."""
+        return f"No module named '{self.lacks}'\n" * bool(self.lacks) + self.errors
 
 
 BLANK = Result.saying("unattempted", "Not attempted.")

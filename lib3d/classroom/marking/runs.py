@@ -1,6 +1,7 @@
 """Running one copy of a lesson, and trying each answer as it appears."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,6 +9,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from lib3d.classroom.marking.copies import Copy
+from lib3d.classroom.marking.differences import NARROW
 from lib3d.classroom.marking.questions import Cell
 from lib3d.classroom.marking.results import Result
 from lib3d.classroom.marking.sandbox import Crashed, TooSlow
@@ -30,6 +32,7 @@ class Runs:
         self._seed = seed_of(
             [[it.code for it in copy.cells], [*sitting.submission.modules.values()]]
         )
+        self._lack_a_name: set[Cell] = set()  # when they last ran
         self._slow: set[Cell] = set()
         self._fatal: set[Cell | tuple[str, Cell]] = set()  # Cells and answers that ended a Python.
         self._spared: set[tuple[str, Cell]] = set()  # Those answers that may fare better next run.
@@ -45,7 +48,10 @@ class Runs:
             for version in versions:
                 if edited and version[2].place < edited[-1].place:
                     self._try(*version)
-            self._run_and_try([it for it in edited if "NameError" in str(self.faults.get(it))])
+            tried = len(edited) + 1
+            while len(waiting := [it for it in edited if it in self._lack_a_name]) < tried:
+                tried = len(waiting)
+                self._run_and_try(waiting)
 
         self._until_it_ends(run)
 
@@ -92,16 +98,17 @@ class Runs:
                     self.copy.is_unrunnable = True
                     return
 
-    def _begin(self, prefers_course: bool = False) -> None:
+    def _begin(self, lessons_code: str = "") -> None:
         folder = str(PurePosixPath(self.copy.path).parent)
-        start = {"folder": folder, "seed": self._seed, "prefers_course": prefers_course}
+        start = {"folder": folder, "seed": self._seed, "lessons_code": lessons_code}
         self.sitting.ask("begin", start, start_from="clean")
         self._is_wide = False
 
     def _begin_with_the_lesson(self) -> None:
         if not self._has_lesson:
-            self._begin(prefers_course=True)
-            for cell in self.copy.model.cells():
+            cells = self.copy.lessons_cells()
+            self._begin("\n".join(cell.code for cell in cells))
+            for cell in cells:
                 self._run(cell)
             self.sitting.ask("keep_lessons_names", {}, save_as="lesson")
         self.sitting.ask("restore_lessons_names", {}, start_from="lesson")
@@ -141,6 +148,9 @@ class Runs:
         if any(it.startswith("MemoryError") for it in faults):
             self._note_limit(cell, "It wanted more than 1 GB of memory.")
         self.faults.setdefault(cell, faults)
+        self._lack_a_name.discard(cell)
+        if any(it.startswith("NameError") for it in faults):
+            self._lack_a_name.add(cell)
         return versions
 
     def _try(self, name: str, number: int, cell: Cell) -> None:
@@ -159,7 +169,7 @@ class Runs:
         edited = [it for it in self.faults if not it.is_given and "NameError" in answer]
         result = self.sitting.judge("decide", **case, answer=answer, notes=self.told(edited)[:3])
         if self._is_wide:  # An array that was widened here may be what numpy then refuses.
-            result = replace(result, stopped_by="")
+            result = replace(result, errors=re.sub(NARROW, "", result.errors))
         self.results[name].append(replace(result, code=code))
         if result.status == "passed":
             del self.open[name]

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from nbformat import NotebookNode
 
 VERDICT = re.compile(r'<div class="l3-check l3-(\w+)[^">]*"(?: data-lines="([\w ]*)")?')
-NO_MODULE = re.compile(r"No module named (?:'|&#x27;)([\w.]+)")
+ABSENT = re.compile(r"(?:No module named|No such file or directory:) (?:'|&#x27;)([^'&]+)")
 
 
 def keep_only_verdicts(notebook: NotebookNode) -> None:
     """Swap each cell's outputs, which may be huge or malformed, for the little that is needed."""
     for cell in notebook.cells:
         text = "".join(_texts(cell.pop("outputs", None)))
-        cell.verdicts, cell.absent_modules = VERDICT.findall(text), NO_MODULE.findall(text)
+        cell.verdicts, cell.absent = VERDICT.findall(text), ABSENT.findall(text)
 
 
 def saved_passes(notebook: NotebookNode, exercise: str) -> Iterator[set[str]]:
@@ -28,9 +28,9 @@ def saved_passes(notebook: NotebookNode, exercise: str) -> Iterator[set[str]]:
                 yield set(lines.split())
 
 
-def lacked_too(notebook: NotebookNode, module: str) -> bool:
-    """Whether the student's own Python failed to import it."""
-    return any(module in cell.absent_modules for cell in notebook.cells)
+def lacked_too(notebook: NotebookNode, thing: str) -> bool:
+    """Whether the student's own Python could not find that module or file."""
+    return any(thing in cell.absent for cell in notebook.cells)
 
 
 def _texts(value: object, depth: int = 0) -> Iterator[str]:

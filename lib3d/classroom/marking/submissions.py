@@ -67,7 +67,10 @@ def is_renderer(path: str, source: str) -> bool:
 def read_submission(files: list[File], recognizer: Recognizer) -> Submission:
     """Everything of use among one student's `files`, and in any zips there."""
     found = Submission()
-    files = list(_unzipped(files, found.remarks))
+    files = [
+        replace(it, path=it.path.with_suffix(".py")) if _is(it, ".py") else it
+        for it in _unzipped(files, found.remarks)
+    ]
     code = [it for it in files if _is(it, *NOTEBOOKS) or _is_module(it)]
     code.sort(key=lambda it: (_is_checkpoint(it), _is_module(it)))
     if sum(not _is_checkpoint(it) for it in code) > MOST_FILES:

@@ -20,7 +20,6 @@ from lib3d.classroom.matching import Recognizer
 from lib3d.export.editions import Edition
 from lib3d.export.exercises import exercises_in
 from lib3d.export.lite import runtime
-from lib3d.export.lite.hiding import with_exercises_hidden
 from lib3d.export.notebooks import LessonError, read_notebook
 
 
@@ -51,16 +50,20 @@ class Marking:
             code = [it.source for it in notebooks[name].cells if it.cell_type == "code"]
             if (twin := first_with.setdefault(repr(code), name)) != name:
                 raise LessonError(f"{twin} and {name} in {course} have the same code: remove one")
-            lesson = course.lesson(name, Edition.STUDENT, is_for_marking=True)
+            try:
+                lesson = course.lesson(name, Edition.STUDENT, is_for_marking=True)
+            except LessonError as error:
+                raise LessonError(
+                    f"{error}. Mend or delete that in your copy, and mark again"
+                ) from None
             self.models.append(model := Model(name, lesson.notebook))
-            self.withheld |= model.answer_modules()
-            for file, path in lesson.files.items():
-                self.files[file] = content = path.read_bytes()
-                if file.endswith(".py"):
-                    self.files[file] = with_exercises_hidden(content)
-                    self.withheld |= (
-                        {file} if is_renderer(file, content.decode("latin-1")) else set()
-                    )
+            self.files |= lesson.contents
+            for file, path in (it for it in lesson.files.items() if it[0].endswith(".py")):
+                content = path.read_bytes()
+                if model.holds_an_answer(file, content) or is_renderer(
+                    file, content.decode("latin-1")
+                ):
+                    self.withheld.add(file)
         self.questions = [question for model in self.models for question in model.questions()]
         if not self.questions and not self.has_renderers:
             raise LessonError(f"nothing that was handed in has an exercise of {course}")
@@ -89,9 +92,9 @@ class Marking:
         return Marks(student, results, [*dict.fromkeys(submission.remarks + sitting.limits)])
 
     def run(
-        self, jobs: int, note: Callable[[str], None], done: Callable[[Marks], None]
+        self, jobs: int, note: Callable[[str], None], done: Callable[[Marks], Marks]
     ) -> list[Marks]:
-        """Everyone's marks. `done` hears of each student's as they are finished."""
+        """Everyone's marks. Each student's go through `done` as they are finished."""
         waiting, stop = queue.SimpleQueue[Student | None](), threading.Event()
         jobs = min(jobs, len(self.students))
         for student in [*self.students, *[None] * jobs]:
@@ -101,8 +104,7 @@ class Marking:
         def work(files: list[Path]) -> None:
             with open_sandbox(files, self.tasks, stop) as sandbox:
                 while student := waiting.get():
-                    everyone[student] = self.mark(student, sandbox)
-                    done(everyone[student])
+                    everyone[student] = done(self.mark(student, sandbox))
 
         with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(jobs) as pool:
             files = pack(Path(scratch), runtime.fetch(note), self.files)

@@ -18,7 +18,8 @@ PACKAGE = Path(lib3d.__file__).parent
 # The notebooks in an installed package are the teacher's.
 NOT_FOR_THE_BROWSER = {"notebooks", "export", "classroom", "cli.py", "__pycache__"}
 # But the site corrects a student's notebooks with the merge of `lib3d update`.
-FOR_MERGING = "classroom/merging.py", "classroom/matching.py", "classroom/*.json", "export/cells.py"
+FOR_MERGING = ["export/cells.py", "classroom/given_in_0.1.0.json"]
+FOR_MERGING += [f"classroom/{name}.py" for name in ("in_a_site", "matching", "merging")]
 MILESTONES = "lib3d/course/milestones"
 FRONT_END_ONLY = {"pyodide", "earcut", "jupyterlab-widgets"}
 
@@ -58,11 +59,7 @@ def write_python(
     packages["lib3d"] = _wheel(
         "lib3d",
         own_files(edition)
-        | {
-            f"lib3d/{path.relative_to(PACKAGE).as_posix()}": path.read_bytes()
-            for pattern in FOR_MERGING
-            for path in sorted(PACKAGE.glob(pattern))
-        }
+        | {f"lib3d/{name}": (PACKAGE / name).read_bytes() for name in FOR_MERGING}
         | {
             "lib3d_site/__init__.py": Path(__file__).with_name("startup.py").read_bytes(),
             "lib3d_site/start.py": b"__import__('lib3d_site').start()\n",

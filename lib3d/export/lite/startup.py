@@ -30,17 +30,3 @@ def show_saved(source: str) -> None:
     """Show what a cell showed when the site was made."""
     for data in SAVED[source]:
         display(data, raw=True)
-
-
-def merge(request: str) -> None:
-    """Print a student's notebook with its lesson's corrections, and what those are."""
-    from lib3d.classroom.matching import as_given
-    from lib3d.classroom.merging import merged
-
-    own, lesson, name = json.loads(request)
-    notebook, changes = merged(own, lesson, as_given(own, name))
-    print(
-        json.dumps(
-            [notebook, ", ".join(f"{n} cell{'s' * (n > 1)} {it}" for it, n in changes.items())]
-        )
-    )

@@ -50,12 +50,13 @@ def upload(term, days_ago):
 def term(packages, browser, tmp_path_factory):
     home = tmp_path_factory.mktemp("term")
     cells = [
-        md("# First\n\nIt has a mistaek. See [the notes](notes.txt) and [more](2_second.ipynb)."),
+        md("# First\n\nIt has a mistaek. See [the notes](notes.txt)."),
         py(
             "from lib3d.teaching import check\nfrom mine import WEEK, doubling\nprint('week', WEEK)"
         ),
         py("def double(x):\n    return ...\ncheck(double, doubling)", "exercise"),
         py(LINKS),
+        md("There is [more](2_second.ipynb)."),
     ]
     write(home / "course" / FIRST, *cells)
     (home / "course/mine.py").write_text(MODULE)

@@ -1,7 +1,6 @@
 """The Python that decides. It reads what a student's code returned, and never runs that code."""
 
 import json
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -16,11 +15,6 @@ from .exercises import EXERCISES
 from .wire import packed, unpacked
 
 UNREADABLE = "What your function returned is unreadable: {!r:.200}"
-# Errors that a student's own numpy may not raise, and their causes.
-NARROW = {
-    r"out of bounds for int32|to C long|dtype\('int64'\) to dtype\('int32'\)": "32-bit integers"
-}
-NEWER = {"only 0-dimensional arrays can|no attribute '(in1d|trapz)'": "newer numpy"}
 
 
 def decide(name: str, seed: int, answer: str, notes: list[str]) -> Any:
@@ -38,7 +32,7 @@ def decide(name: str, seed: int, answer: str, notes: list[str]) -> Any:
         verdict = verdict_on(trial, exercise, inputs)
         if verdict.status != "passed":
             verdict = replace(verdict, message="\n".join([verdict.message, *notes]))
-            facts |= _differences(said, [it.error for it in trial.outcomes], NARROW)
+            facts |= _evidence(said, [it.error for it in trial.outcomes])
             facts["is_beyond_check"] = _is_beyond_check(trial, exercise, inputs)
         shown = report(verdict, exercise)
     except Exception as error:
@@ -56,7 +50,7 @@ def decide_milestone(number: int, seed: int, answer: str) -> Any:
             said = json.loads(answer)
             finding = judge(stage, unpacked(said["did"], {"Outcome": Outcome})[place], seed)
             if finding.status == "failed":
-                facts = _differences(said, [finding.message], NARROW | NEWER)
+                facts = _evidence(said, [finding.message])
         except Exception as error:
             finding = Finding("failed", UNREADABLE.format(error))
         if finding.status != "passed":
@@ -66,10 +60,9 @@ def decide_milestone(number: int, seed: int, answer: str) -> Any:
     return facts | {"status": finding.status, "hint": mistake, "html": html}
 
 
-def _differences(said: Any, errors: list[str], signs: dict[str, str]) -> dict[str, str]:
-    """What shows that an answer failed only because this Python is not the student's."""
-    causes = (cause for sign, cause in signs.items() if re.search(sign, "\n".join(errors)))
-    return {"lacks": "".join(said["lacks"])[:80], "stopped_by": next(causes, "")}
+def _evidence(said: Any, errors: list[str]) -> dict[str, str]:
+    """What may show that an answer failed only because this Python is not the student's."""
+    return {"lacks": "".join(said["lacks"])[:80], "errors": "\n".join(dict.fromkeys(errors))[:9000]}
 
 
 def _is_beyond_check(trial: Trial, exercise: Any, inputs: list[Any]) -> bool:

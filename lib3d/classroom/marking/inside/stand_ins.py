@@ -26,13 +26,14 @@ class Lacking:
     So importing matplotlib costs nothing, and an answer that rests on SciPy is known to.
     """
 
-    __all__, __signature__ = (), inspect.Signature()  # Nothing to import, and no fields to send.
+    __signature__ = inspect.Signature()  # It has no fields to send to the judge.
 
-    def __init__(self, package: str) -> None:
-        self._package = package
+    def __init__(self, package: str, only_shows: bool = False) -> None:
+        self._package, self._only_shows = package, only_shows
 
     def __call__(self, *_: Any, **__: Any) -> "Lacking":
-        USED.append(self._package)
+        if not self._only_shows:
+            USED.append(self._package)
         return self
 
     def __getattr__(self, name: str) -> "Lacking":
@@ -40,14 +41,22 @@ class Lacking:
             raise AttributeError(name)
         return self()
 
+    def __iter__(self) -> Any:
+        """It unpacks into any number of names, as in `figure, plot = plt.subplots()`."""
+        caller = sys._getframe(1)
+        step, count = caller.f_code.co_code[caller.f_lasti : caller.f_lasti + 2]
+        return iter([self()] * count) if dis.opname[step] == "UNPACK_SEQUENCE" else self._give_up()
+
+    def __repr__(self) -> str:
+        return f"<something from {self._package}>"
+
     def _give_up(self, *_: Any, **__: Any) -> Any:
-        self()
         raise ModuleNotFoundError(f"the marker has no {self._package}")
 
-    __getitem__ = __call__
-    __iter__ = __len__ = __float__ = __index__ = __array__ = __lt__ = __gt__ = _give_up
+    __getitem__, __all__ = __call__, property(_give_up)
+    __len__ = __float__ = __index__ = __array__ = __lt__ = __gt__ = __le__ = __ge__ = _give_up
     __add__ = __sub__ = __mul__ = __truediv__ = __pow__ = __matmul__ = __neg__ = _give_up
-    __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rpow__ = __le__ = __ge__ = _give_up
+    __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rpow__ = _give_up
 
 
 def for_packages() -> None:
@@ -61,7 +70,7 @@ def for_packages() -> None:
             caller = sys._getframe(1)
             if not _is_students(caller) or _is_guarded(caller):
                 raise
-            return Lacking(error.name or name)
+            return Lacking(error.name or name, name in ("matplotlib", "matplotlib.pyplot"))
 
     builtins.__import__ = importing
     sys.modules["numba"] = numba = types.ModuleType("numba")  # `check` never compiles, either.

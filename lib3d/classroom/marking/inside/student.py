@@ -5,6 +5,7 @@ import contextlib
 import importlib
 import os
 import random
+import re
 import shutil
 import sys
 import zipfile
@@ -39,15 +40,19 @@ def hand_in(files: str, withheld: list[str]) -> None:
         path.unlink(missing_ok=True)
 
 
-def begin(folder: str, seed: int, prefers_course: bool = False) -> None:
-    """Lay out the student's files, and stand in `folder`, with the course's to fill any gaps."""
+def begin(folder: str, seed: int, lessons_code: str = "") -> None:
+    """Lay out the student's files, and stand in `folder`, with the course's to fill any gaps.
+
+    A module that the `lessons_code` imports is the course's, even if the student has one.
+    """
     os.chdir("/")
     shutil.rmtree(OWN, ignore_errors=True)
     shutil.copytree(COURSE, OWN / folder)
     with zipfile.ZipFile(HANDED_IN) as archive:
         archive.extractall(OWN)
-    if prefers_course:
-        shutil.copytree(COURSE, OWN / folder, dirs_exist_ok=True)
+    for module in COURSE.glob("*.py"):
+        if re.search(rf"\b(from|import) {re.escape(module.stem)}\b", lessons_code):
+            shutil.copy(module, OWN / folder)
     os.chdir(OWN / folder)
     # A platform may have parted a notebook from its modules, so the other folders come next.
     elsewhere = sorted({path.parent for path in OWN.rglob("*.py")}, key=lambda it: len(it.parts))
@@ -103,8 +108,7 @@ def try_milestone(number: int, seed: int, file: str, is_wide: bool) -> Any:
     if is_wide:
         stand_ins.for_wide_integers()
     renderer = Renderer(read_source(OWN / file), str(OWN / file))
-    if not renderer.fault:
-        stand_ins.USED.clear()
+    stand_ins.USED.clear()
     outcomes = [renderer.attempt(stage, seed) for stage in MILESTONES[number].stages]
     return {"did": packed(outcomes, {}), "lacks": stand_ins.USED[:1]}
 

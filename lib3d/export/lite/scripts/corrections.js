@@ -14,7 +14,7 @@ async function mergedInPython(kernel, own, lesson, name) {
   const numberOf = (text) => pictures.get(text) ?? pictures.set(text, pictures.size + 1).size;
   const isBulky = (key, value) => ["outputs", "attachments"].includes(key) && Object.keys(value ?? {}).length;
   const request = JSON.stringify([own, lesson, name], (key, value) => (isBulky(key, value) ? { bulk: numberOf(JSON.stringify(value)) } : value));
-  const future = kernel.requestExecute({ code: `__import__("lib3d_site").merge(${JSON.stringify(request)})`, store_history: false });
+  const future = kernel.requestExecute({ code: `__import__("lib3d.classroom.in_a_site").classroom.in_a_site.merge(${JSON.stringify(request)})`, store_history: false });
   let reply = "";
   future.onIOPub = ({ content }) => (reply += content.name === "stdout" ? content.text : "");
   const { content } = await future.done;
@@ -41,8 +41,7 @@ async function correctNotebook(site, context, whenKernel) {
       const backup = `${BACKUPS}/${withEnding(context.path, `_${crc32(utf8(before)).toString(16)}`)}`;
       if (changes) await store(backup, await asStored(backup, utf8(before)));
     } while (model.toString() !== before); // They have typed meanwhile.
-    if (changes) model.fromJSON(merged);
-    else model.setMetadata("lib3d", merged.metadata.lib3d);
+    model.fromJSON(merged);
     await context.save();
     if (changes) tell(`${changes}. Your own work is kept, and the notebook as it was is in ${BACKUPS}.`);
     else say("", context);
