@@ -83,19 +83,32 @@ def _gif(pictures: Iterator[np.ndarray], per_second: float, file: BinaryIO) -> N
 
     # Piece by piece, since Pillow's `save` gathers every frame before it writes one.
     with reel_of(pictures) as reel:
-        palette, shown = Palette(reel), None
+        palette, shown = Palette(reel), np.full(reel.shape[:2], -1)
+        screen = Image.new("P", (reel.shape[1], reel.shape[0]))
+        screen.putpalette(palette.colors.tobytes().ljust(3 * 256, b"\0"))
+        file.writelines(GifImagePlugin.getheader(screen, info={"loop": 0})[0])
         for picture, duration in zip(reel, _durations(len(reel), per_second, 10), strict=True):
             numbers = palette.numbers(picture)
-            image = Image.fromarray(numbers)
-            image.putpalette(palette.colors.tobytes())
-            if shown is None:
-                file.writelines(GifImagePlugin.getheader(image, info={"loop": 0})[0])
-                box = 0, 0, *image.size
-            else:  # Only the box that changed is drawn, over what is there.
-                box = Image.fromarray(numbers != shown).getbbox() or (0, 0, 1, 1)
-            part, shown = image.crop(box), numbers
-            file.writelines(GifImagePlugin.getdata(part, box[:2], duration=duration, disposal=1))
+            file.write(_gif_frame(numbers, numbers != shown, duration))
+            shown = numbers
     file.write(b";")
+
+
+def _gif_frame(numbers: np.ndarray, changed: np.ndarray, duration: int) -> bytes:
+    """The box that has changed, drawn over the frame before in whichever way is shorter."""
+    from PIL import GifImagePlugin, Image
+
+    box = Image.fromarray(changed).getbbox() or (0, 0, 1, 1)
+
+    def packed(pixels: np.ndarray, **options: int) -> bytes:
+        part = Image.fromarray(pixels).crop(box)
+        pieces = GifImagePlugin.getdata(part, box[:2], duration=duration, disposal=1, **options)
+        return b"".join(pieces)
+
+    ways, uses = [packed(numbers)], np.bincount(numbers[changed], minlength=256)
+    if not uses[spare := int(uses.argmin())]:  # A number that is free to mean "as it was".
+        ways.append(packed(np.where(changed, numbers, np.uint8(spare)), transparency=spare))
+    return min(ways, key=len)
 
 
 def _webp(pictures: Iterator[np.ndarray], per_second: float, file: BinaryIO) -> None:

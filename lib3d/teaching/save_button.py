@@ -32,7 +32,8 @@ def save_button(
     if not callable(draw):
         raise TypeError("save_button needs the function that draws, without brackets after it")
     if current_mode() != "live":
-        display(HTML(f"<i>Run the notebook to get a button that saves {escape(str(name))}.</i>"))
+        where = "installed course" if str(name).endswith(".gif") else "running notebook"
+        display(HTML(f"<i>In the {where}, a button here saves {escape(str(name))}.</i>"))
         if preview:
             display(saved_files(keep(draw(), name, per_second)))
         return

@@ -173,6 +173,12 @@ def test_matplotlib_is_only_in_cells_that_a_browser_leaves_out_and_none_depends_
     assert names(apart, ast.Store) & names(others, ast.Load) <= names(others, ast.Store)
 
 
+def test_it_saves_a_picture_only_through_a_button(saved):
+    nodes = [node for cell in code_cells(saved) for node in ast.walk(ast.parse(cell.source))]
+    imported = {it.name for it in nodes if isinstance(it, ast.alias)}
+    assert not imported & {"keep", "save_gif", "save_webp", "save_mp4"}
+
+
 def test_it_is_saved_without_widgets(saved):
     assert "widgets" not in saved.metadata
     assert "application/vnd.jupyter.widget" not in json.dumps(saved)

@@ -8,7 +8,6 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
@@ -140,12 +139,12 @@ def test_lessons_are_found_by_number_and_in_reading_order(tmp_path):
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
-    def half(path, content):
-        path.write_text("half")
+    def half(descriptor):
+        os.ftruncate(descriptor, 1)
         raise KeyboardInterrupt
 
     (tmp_path / "a.html").write_text("old")
-    monkeypatch.setattr(Path, "write_bytes", half)
+    monkeypatch.setattr(os, "fsync", half)
     with pytest.raises(KeyboardInterrupt):
         write_whole(tmp_path / "a.html", b"new")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

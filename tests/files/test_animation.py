@@ -103,6 +103,14 @@ def test_all_of_256_colors_come_back_exactly(tmp_path):
     assert np.array_equal(read(save_gif(frames, tmp_path / "a.gif"))[0], frames)
 
 
+def test_what_stands_still_between_two_moving_things_is_stored_once(tmp_path):
+    frames = np.array([NOISE[0] // 64 * 64] * 10)
+    for number, frame in enumerate(frames):
+        frame[0, number] = frame[-1, -number] = 255
+    film, still = save_gif(frames, tmp_path / "a.gif"), save_gif(frames[:1], tmp_path / "b.gif")
+    assert np.array_equal(read(film)[0], frames) and film.stat().st_size < 2 * still.stat().st_size
+
+
 def test_small_vivid_things_keep_their_colors_even_in_one_frame(tmp_path):
     y, x = np.indices((200, 320))
     frames = np.array([np.dstack([20 + x // 4, 40 + y // 2, 70 + (x + y) // 4])] * 20)

@@ -81,7 +81,7 @@ def test_a_page_has_no_button_and_a_picture_if_asked(screen, mode, monkeypatch, 
     mode("export")
     save_button(lambda: grey(1), "it.png", preview=preview)
     page = BeautifulSoup("".join(output.data for output in screen.outputs), "html.parser")
-    assert "Run the notebook" in page.text and bool(page.img) == preview
+    assert "a button here saves it.png" in page.text and bool(page.img) == preview
     assert not list(tmp_path.iterdir())
 
 
