@@ -1,6 +1,7 @@
 """JupyterHub for a class. Run it in lib3d's environment, as docs/teaching.md describes."""
 
 import os
+from importlib.resources import files
 from pathlib import Path
 
 c = get_config()  # noqa: F821
@@ -14,7 +15,10 @@ c.Authenticator.allowed_users = set((SHARED / "students.txt").read_text().split(
 COPY = 'lib3d lab ~/lib3d-course --from "$0" --edition student --copy-only'
 c.Spawner.cmd = ["sh", "-c", f'{COPY}; exec jupyterhub-singleuser "$@"', str(SHARED / "course")]
 c.Spawner.default_url = "/lab/tree/lib3d-course"
-c.Spawner.environment = {"NUMBA_CACHE_DIR": str(SHARED / "cache")}
+c.Spawner.environment = {
+    "NUMBA_CACHE_DIR": str(SHARED / "cache"),
+    "PYTHONSTARTUP": str(files("lib3d") / "teaching/kernel_start.py"),  # As `lib3d lab` sets it.
+}
 c.Spawner.http_timeout = 180  # A whole class may sign in at once.
 
 # Each lesson that is left open keeps a kernel, so end those that have been idle for an hour.

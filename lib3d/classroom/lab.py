@@ -5,6 +5,7 @@ import os
 import shlex
 import sqlite3
 from collections.abc import Callable
+from importlib.resources import files
 from pathlib import Path
 from urllib.parse import quote
 
@@ -141,4 +142,6 @@ def open_lab(folder: Path, first: str, options: list[str]) -> None:
         f"--LabApp.default_url=/lab/tree/{quote(first)}",
         "--MappingKernelManager.transport_encryption=auto",
     ]
+    # So that a cell which is run before the lesson's imports is offered a way on.
+    os.environ.setdefault("PYTHONSTARTUP", str(files("lib3d") / "teaching/kernel_start.py"))
     LabApp.launch_instance([*settings, *options])

@@ -1,8 +1,10 @@
 """`lib3d lab`."""
 
+import os
 import re
 import shlex
 import shutil
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -21,6 +23,9 @@ def test_lab_copies_what_is_missing_and_keeps_a_learners_work(tmp_path, monkeypa
     launches = []
     monkeypatch.setattr(LabApp, "launch_instance", launches.append)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(
+        os, "environ", {k: v for k, v in os.environ.items() if k != "PYTHONSTARTUP"}
+    )
     first, *_ = course = notebooks_in(COURSE_FOLDER)
     folder = tmp_path / "lib3d-course"
     assert lib3d("lab", "--no-browser").exit_code == 0
@@ -28,6 +33,7 @@ def test_lab_copies_what_is_missing_and_keeps_a_learners_work(tmp_path, monkeypa
         assert read_notebook(folder / source.name).cells == read_notebook(source).cells
     assert NotebookNotary().check_signature(read_notebook(folder / first.name))
     assert f"--ServerApp.root_dir={folder}" in launches[0] and launches[0][-1] == "--no-browser"
+    assert "lib3d.teaching" in Path(os.environ["PYTHONSTARTUP"]).read_text()
     assert f"--LabApp.default_url=/lab/tree/{first.name}" in launches[0]
 
     (folder / first.name).write_text("my work")
