@@ -10,11 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from lib3d.files.drive import notice_deletions
-
 PARTIAL = ".partial-"  # How a file's name starts until it is whole.
-
-notice_deletions()
 
 
 @contextlib.contextmanager

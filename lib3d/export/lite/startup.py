@@ -11,6 +11,18 @@ from IPython.display import display
 # The outputs of each installed-only cell, by its source.
 SAVED: dict[str, list[dict[str, Any]]] = {}
 
+# Pyodide remembers each name that it has found. If the reader then deletes or renames that file
+# in JupyterLite's list, a question about it is never answered, and Python waits for ever.
+LOOK_AGAIN = """(FS) => {
+  const remembered = FS.lookupNode;
+  FS.lookupNode = (parent, name) => {
+    const node = remembered(parent, name), drive = parent.mount.type;
+    if (!drive.API || drive.API.lookup(drive.realPath(node)).ok) return node;
+    FS.destroyNode(node);
+    return FS.lookupNode(parent, name);
+  };
+}"""
+
 
 def start() -> None:
     """Set up the shell, and import the course's tools while the reader is still reading."""
@@ -18,6 +30,8 @@ def start() -> None:
     shell.Completer.use_jedi = False
     SAVED.update(json.loads(files(__name__).joinpath("saved.json").read_bytes()))
     shell.input_transformers_cleanup.insert(0, _instead_of_installed_only)
+    mend = importlib.import_module("pyodide.code").run_js(LOOK_AGAIN)
+    mend(importlib.import_module("pyodide_js").FS)
     importlib.import_module("lib3d.teaching")
 
 
