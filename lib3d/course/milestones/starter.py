@@ -14,7 +14,7 @@ Triangles: an array of floats with the shape (T, 3, K), for T triangles of 3 cor
 To be compiled at the end, keep to loops over plain numbers: no @, np.dot, np.linalg or axis=.
 """
 
-import math  # noqa: F401
+import math
 import struct
 import zlib
 

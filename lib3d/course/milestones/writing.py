@@ -12,7 +12,7 @@ HEADING = re.compile(r"# (\d+)\. ")
 
 def starter(solved: int = 0) -> str:
     """The file's text. A solved function gets its body, and before it the helpers that it needs."""
-    text = _source("starter.py").replace("  # noqa: F401", "")
+    text = _source("starter.py")
     if not solved:
         return text
     if not files(__package__).joinpath("solutions.py").is_file():

@@ -18,13 +18,13 @@ from lib3d.export.editions import Edition, tags_of
 from lib3d.export.files import make_folder, write_whole
 from lib3d.export.lite.companions import INSTALLED_ONLY, companions_of, warn_of_imports
 from lib3d.export.lite.hiding import with_exercises_hidden
-from lib3d.export.lite.packages import kernel_extension, write_python
+from lib3d.export.lite.packages import PACKAGE, kernel_extension, write_python
 from lib3d.export.lite.runtime import NPM, PYTHON
 from lib3d.export.notebooks import LessonError
 from lib3d.export.stamps import examine
 
 SCRIPTS = Path(__file__).with_name("scripts")
-LAB_SCRIPTS = "current", "zip", "fetching", "storage", "corrections", "work", "page"
+LAB_SCRIPTS = "current", "zip", "fetching", "storage", "saving", "corrections", "work", "page"
 # What the page fetches by a name that outlasts its content.
 CHECKED = "files/**/*", "api/**/*", "jupyter-lite.json", "build/schemas/all*.json"
 LIST_OF_FILES = ".lib3d-site"  # What the last export wrote, and so the next may replace.
@@ -141,7 +141,8 @@ class Site:
         self._patch("lab/index.html", '<meta charset="utf-8">', f'<meta charset="utf-8">{ours}')
         paths = (path for pattern in CHECKED for path in self.built.glob(pattern) if path.is_file())
         files = {it.relative_to(self.built).as_posix(): zlib.crc32(it.read_bytes()) for it in paths}
-        site = {"version": version, "files": files, "lessons": self.lessons}
+        starter = _checksum((PACKAGE / "course/milestones/starter.py").read_text("utf-8"))
+        site = {"version": version, "files": files, "lessons": self.lessons, "starter": starter}
         (self.built / "lab/site.json").write_text(json.dumps(site))
 
     def _configure(self, title: str, packages: list[str]) -> None:

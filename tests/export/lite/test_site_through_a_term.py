@@ -1,5 +1,6 @@
 """A student who comes back to a live site, week after week, with a browser that keeps its cache."""
 
+import base64
 import json
 import os
 import re
@@ -15,6 +16,8 @@ from class_kit import insert, rewrite, table
 from export_kit import lib3d, md, py, write
 from playwright.sync_api import expect
 
+from lib3d.course.milestones.writing import starter
+from lib3d.export.lite.site import SCRIPTS
 from lib3d.export.notebooks import parse_notebook
 
 pytestmark = [pytest.mark.course, pytest.mark.xdist_group("site through a term")]
@@ -124,8 +127,14 @@ def test_the_same_link_brings_corrections_and_new_lessons(term):
         front.goto(f"{term.host.url}site/")
         expect(front.get_by_role("link", name="Second")).to_be_visible()
         page = term.host.open(visitor, "site", FIRST)
-        driver.run_all(page)
         bar = page.locator("#l3-bar")
+        page.locator(".jp-Cell .cm-content").nth(2).click()
+        expect(bar).to_contain_text("Your own work is kept")
+        assert "Mine, été" in page.evaluate(
+            "document.activeElement.closest('.cm-editor').innerText"
+        )
+        expect(page.get_by_role("heading", name="First")).to_be_visible()
+        driver.run_all(page)
         expect(bar).to_contain_text(
             f"{FIRST}: 1 cell corrected, 1 cell added. Your own work is kept"
         )
@@ -184,6 +193,36 @@ def test_the_work_goes_to_the_marker_and_to_another_computer(term):
         assert site_driver.run_python(page, code) == "# Begun here # Mine, été\n"
 
 
+def test_an_untouched_starter_gives_way_to_the_students_own_renderer(term):
+    with term.visit("a third computer") as visitor:
+        page = term.host.open(visitor, "site", FIRST)
+        store(page, "my_renderer.py", starter())
+        page.locator("#l3-bar input").set_input_files(term.home / "in" / "Zoë.zip")
+        expect(page.locator("#l3-bar")).to_contain_text("Loaded")
+        assert base64.b64decode(stored(page, "my_renderer.py")).decode() == "# Mine, été"
+
+
+def test_two_tabs_follow_each_other_and_lose_nothing(term):
+    with term.visit("two tabs") as visitor:
+        one, other = (term.host.open(visitor, "site", FIRST) for _ in "ab")
+        one.evaluate(TYPE, [0, "From one"])
+        expect(other.locator(".jp-Cell").first).to_contain_text("From one")
+        # As if from a tab whose word has not come yet.
+        notebook = stored(one, FIRST)
+        notebook["cells"][0]["source"] = "There"
+        save = """async ([path, content]) => {
+            const { context } = jupyterapp.shell.currentWidget;
+            context.model.cells.get(0).sharedModel.setSource("Here, at once");
+            await jupyterapp.serviceManager.contents.save(path, { format: "json", content });
+            await context.save();
+        }"""
+        other.evaluate(save, [FIRST, notebook])
+        beside = re.search(r"kept as (.*\.ipynb)", other.locator("#l3-bar").inner_text())[1]
+        firsts = [stored(other, it)["cells"][0]["source"] for it in (FIRST, beside)]
+        assert firsts == ["Here, at once", "There"]
+        assert [page.locator(".jp-Dialog").count() for page in (one, other)] == [0, 0]
+
+
 def test_a_slow_save_does_not_meet_the_next(term):
     slowly = """() => {
         const { contents } = jupyterapp.serviceManager;
@@ -208,8 +247,10 @@ def test_a_cached_page_and_a_renamed_notebook_from_the_last_release_are_brought_
     old = shutil.copytree(term.site, term.home / "old")
     page_file, worker = old / "lab/index.html", old / "service-worker.js"
     ours = re.compile(r"(?s)<script>\(\(\) => \{const VERSION.*?</script>")
-    page_file.write_text(ours.sub("", page_file.read_text("utf-8")), "utf-8")
-    worker.write_text(f"{worker.read_text('utf-8')}\n// Another", "utf-8")
+    keeps_its_address = "<script>history.pushState = history.replaceState = () => {}</script>"
+    page_file.write_text(ours.sub(keeps_its_address, page_file.read_text("utf-8")), "utf-8")
+    added = (SCRIPTS / "worker.js").read_text("utf-8")
+    worker.write_text(worker.read_text("utf-8").replace(added, ""), "utf-8")
     for path in page_file, worker:
         os.utime(path, (time.time() - 9 * 86400,) * 2)
     notebook = json.loads((old / "files" / FIRST).read_bytes())
@@ -229,6 +270,7 @@ def test_a_cached_page_and_a_renamed_notebook_from_the_last_release_are_brought_
     rewrite(term.course / FIRST, "A new paragraph.", "A better paragraph.")
     upload(SimpleNamespace(course=term.course, site=old), days_ago=1)
     with term.visit("since the last release") as visitor:
-        page = term.host.open(visitor, "old", "renamed.ipynb")
+        page = visitor.new_page()
+        page.goto(f"{term.host.url}old/lab/index.html?path=renamed.ipynb", wait_until="commit")
         expect(page.locator("#l3-bar")).to_contain_text("renamed.ipynb: 1 cell corrected")
         assert sources(page)[2:4] == [ANSWER, "A better paragraph."]

@@ -23,6 +23,22 @@ async function mergedInPython(kernel, own, lesson, name) {
   return JSON.parse(reply, (key, value) => (isBulky(key, value) && value.bulk ? JSON.parse(texts[value.bulk - 1]) : value));
 }
 
+// Cell by cell, so that the student keeps their place and their cursor.
+function become(model, notebook) {
+  const { sharedModel: shared } = model;
+  const likeness = (cell) => JSON.stringify([cell.id, cell.cell_type, cell.source, Object.entries(cell.attachments ?? {})]);
+  notebook.cells.forEach((cell, at) => {
+    const found = shared.cells.findIndex((it, place) => place >= at && it.id === cell.id && likeness(it.toJSON()) === likeness(cell));
+    if (found > at) shared.deleteCellRange(at, found);
+    if (found >= 0) return;
+    const older = shared.cells.findIndex((it) => it.id === cell.id); // No two may share an id.
+    if (older >= at) shared.deleteCell(older);
+    shared.insertCell(at, cell);
+  });
+  shared.deleteCellRange(notebook.cells.length, shared.cells.length);
+  model.setMetadata("lib3d", notebook.metadata.lib3d);
+}
+
 // Into the open document, since autosave would undo a change to the stored one.
 async function correctNotebook(site, context, whenKernel) {
   const { model } = context;
@@ -36,12 +52,11 @@ async function correctNotebook(site, context, whenKernel) {
     const kernel = await whenKernel();
     let before, merged, changes;
     do {
-      before = model.toString();
-      [merged, changes] = await mergedInPython(kernel, JSON.parse(before), lesson, name);
-      const backup = `${BACKUPS}/${withEnding(context.path, `_${crc32(utf8(before)).toString(16)}`)}`;
-      if (changes) await store(backup, await asStored(backup, utf8(before)));
-    } while (model.toString() !== before); // They have typed meanwhile.
-    model.fromJSON(merged);
+      before = asOpen(context);
+      [merged, changes] = await mergedInPython(kernel, before.content, lesson, name);
+    } while (writing(asOpen(context)) !== writing(before)); // They have typed meanwhile.
+    become(model, merged);
+    if (changes) await backUp(context.path, before);
     await context.save();
     if (changes) tell(`${changes}. Your own work is kept, and the notebook as it was is in ${BACKUPS}.`);
     else say("", context);

@@ -10,20 +10,10 @@ async function kernelOf(context) {
   return kernel;
 }
 
-// Autosave does not wait for a slow save, and would take that one's work for somebody else's.
-const inTurn = new WeakSet();
-function saveInTurn(context) {
-  const save = context.save.bind(context);
-  let running = Promise.resolve();
-  let waiting;
-  context.save = () => (waiting ??= running = running.catch(() => {}).then(() => ((waiting = null), save())));
-  inTurn.add(context);
-}
-
 const corrected = new WeakMap();
 function watchDocuments(site) {
   for (const { context, content } of jupyterapp.shell.widgets("main")) {
-    if (context && !inTurn.has(context)) saveInTurn(context);
+    if (context && (content?.editor || content?.model?.cells) && !catchingUp.has(context)) saveSafely(context);
     if (context && content?.model?.cells && !corrected.has(context)) {
       corrected.set(context, context.ready.then(() => correctNotebook(site, context, () => kernelOf(context))));
     }

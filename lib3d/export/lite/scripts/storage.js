@@ -48,3 +48,5 @@ async function store(path, file) {
 }
 
 const withEnding = (path, ending) => path.replace(/(\.[^./]*)?$/, (suffix) => ending + suffix);
+const timeStamp = () => new Date().toLocaleString("sv").replace(" ", "_").replaceAll(":", "."); // 2027-01-31_09.05.00
+const backUp = (path, file) => store(`${BACKUPS}/${withEnding(path, `_${timeStamp()}`)}`, file);

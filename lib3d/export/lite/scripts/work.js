@@ -20,7 +20,7 @@ function say(words, topic) {
   lines.set(topic, line);
 }
 
-const isAsGiven = (site, path, sum) => sum === (site.lessons[path]?.writing ?? site.files[`files/${path}`]);
+const isAsGiven = (site, path, sum) => [site.lessons[path]?.writing ?? site.files[`files/${path}`], site.starter].includes(sum);
 
 const writings = new Map(); // By path, with the time of the save that each was worked out for.
 async function showWhereItIs(site) {
@@ -69,27 +69,31 @@ async function filesOf(zip) {
 
 async function loadWork(site, zip) {
   const files = await filesOf(zip);
-  const [stored, downloaded, apart] = [await savedWork(), remembered("downloaded") ?? {}, []];
+  const [stored, downloaded, lastLoaded] = [await savedWork(), remembered("downloaded") ?? {}, remembered("loaded") ?? {}];
+  const apart = [];
   let loaded = 0;
   for (const [path, file] of files) {
     const sum = writing(file);
     if (isAsGiven(site, path, sum)) continue;
-    const isTaken = (name) => stored.has(name) && ![sum, site.lessons[name]?.writing].includes(writing(stored.get(name)));
+    const sumOf = (name) => (stored.has(name) ? writing(stored.get(name)) : null);
+    const isWorkDoneHere = (name, its = sumOf(name)) => ![null, sum, lastLoaded[name]].includes(its) && !isAsGiven(site, name, its);
     let target = path;
-    for (let count = 1; isTaken(target); count++) target = withEnding(path, `_loaded_${count}`);
-    downloaded[target] = sum;
-    if (stored.has(target) && writing(stored.get(target)) === sum) continue;
-    const context = openDocuments().find((it) => it.path === target && isNotebook(target));
-    if (context) {
-      context.model.fromJSON(file.content);
-      await context.save();
+    for (let count = 1; isWorkDoneHere(target); count++) target = withEnding(path, `_loaded_${count}`);
+    if (sumOf(target) !== sum) {
+      if (sumOf(target) === lastLoaded[target]) await backUp(target, stored.get(target)); // From an earlier zip.
+      await store(target, file);
+      const context = openDocuments().find((it) => it.path === target);
+      await catchingUp.get(context)?.();
       corrected.delete(context);
-    } else await store(target, file);
-    loaded++;
-    if (target !== path) apart.push(target);
+      lastLoaded[target] = sum;
+      loaded++;
+      if (target !== path) apart.push(target);
+    }
+    downloaded[target] = sum;
   }
   remembered("downloaded", downloaded);
-  const others = apart.length ? ` What was here differs, and is kept. From the zip, see ${apart.join(", ")}.` : "";
+  remembered("loaded", lastLoaded);
+  const others = apart.length ? ` Your work here differs, so the zip's is beside it, for you to compare or rename: ${apart.join(", ")}.` : "";
   say(loaded ? `Loaded ${loaded} file${loaded > 1 ? "s" : ""} from ${zip.name}.${others}` : `Everything in ${zip.name} is here already.`, "zip");
   watchDocuments(site);
 }

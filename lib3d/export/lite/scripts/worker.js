@@ -17,11 +17,12 @@ self.addEventListener("fetch", (event) => {
 });
 
 // A browser checks this script at each visit, whatever it has cached. So this can replace a page
-// from version 0.2.0, which does not itself ask whether it is current.
+// from version 0.2.0, which does not itself ask whether it is current, and holds no lock to say so.
 self.addEventListener("activate", async () => {
-  for (const page of await clients.matchAll({ includeUncontrolled: true })) {
-    const kept = await fetch(page.url, { cache: "only-if-cached", mode: "same-origin" }).catch(() => null);
-    if (!page.url.startsWith(registration.scope) || !kept?.ok || (await kept.text()).includes("currentSite(")) continue;
+  await clients.claim();
+  for (const page of await clients.matchAll()) {
+    const { held } = await navigator.locks.query();
+    if (held.some((lock) => lock.clientId === page.id)) continue;
     const now = await fetch(page.url, { cache: "reload" });
     if ((await now.text()).includes("currentSite(")) await page.navigate(page.url).catch(() => {});
   }
