@@ -17,7 +17,7 @@ from export_kit import lib3d, md, py, write
 from playwright.sync_api import expect
 
 from lib3d.course.milestones.writing import starter
-from lib3d.export.lite.site import SCRIPTS
+from lib3d.export.lite.site import SCRIPTS, address_of
 from lib3d.export.notebooks import parse_notebook
 
 pytestmark = [pytest.mark.course, pytest.mark.xdist_group("site through a term")]
@@ -267,10 +267,16 @@ def test_a_cached_page_and_a_renamed_notebook_from_the_last_release_are_brought_
         assert page.evaluate(keep, notebook) == "JupyterLite Storage - /old/"
         page.goto(f"{term.host.url}old/lab/index.html?path=renamed.ipynb")
         site_driver.wait_for_notebook(page)
+        site_driver.wait_for_python(page)  # By now JupyterLite has settled on its worker.
     rewrite(term.course / FIRST, "A new paragraph.", "A better paragraph.")
     upload(SimpleNamespace(course=term.course, site=old), days_ago=1)
+    # Chromium may keep the new worker waiting until the page has closed.
     with term.visit("since the last release") as visitor:
+        visitor.add_init_script("navigator.serviceWorker.ready.then((it) => (window.worker = it))")
         page = visitor.new_page()
-        page.goto(f"{term.host.url}old/lab/index.html?path=renamed.ipynb", wait_until="commit")
-        expect(page.locator("#l3-bar")).to_contain_text("renamed.ipynb: 1 cell corrected")
+        page.goto(f"{term.host.url}old/{address_of('renamed.ipynb')}", wait_until="commit")
+        page.wait_for_function("window.worker?.waiting || document.querySelector('#l3-bar')")
+    with term.visit("since the last release") as visitor:
+        page = term.host.open(visitor, "old", "renamed.ipynb")
+        expect(page.locator(".jp-Notebook")).to_contain_text("A better paragraph.")
         assert sources(page)[2:4] == [ANSWER, "A better paragraph."]

@@ -18,15 +18,19 @@ self.addEventListener("fetch", (event) => {
 
 // A browser checks this script at each visit, whatever it has cached. So this can replace a page
 // from version 0.2.0, which does not itself ask whether it is current, and holds no lock to say so.
-self.addEventListener("activate", async () => {
-  await clients.claim();
-  for (const page of await clients.matchAll()) {
-    const { held } = await navigator.locks.query();
-    if (held.some((lock) => lock.clientId === page.id)) continue;
-    const now = await fetch(page.url, { cache: "reload" });
-    if ((await now.text()).includes("currentSite(")) await page.navigate(page.url).catch(() => {});
+async function refreshOldPages() {
+  const pages = await clients.matchAll({ includeUncontrolled: true });
+  const { held } = await navigator.locks.query();
+  const old = [];
+  for (const page of pages.filter((it) => it.url.startsWith(registration.scope) && !held.some((lock) => lock.clientId === it.id))) {
+    if ((await (await fetch(page.url, { cache: "reload" })).text()).includes("currentSite(")) old.push(page);
   }
-});
+  return old;
+}
+
+// A browser may keep this worker waiting. Then at least the next visit finds the new page.
+self.addEventListener("install", (event) => event.waitUntil(refreshOldPages().catch(() => {})));
+self.addEventListener("activate", () => clients.claim().then(refreshOldPages).then((old) => old.forEach((page) => page.navigate(page.url))));
 
 // Each lesson's address has a copy of that page in the cache.
 self.addEventListener("fetch", (event) => {
