@@ -1,7 +1,7 @@
 // A host may let a browser keep any file for days. So each page asks afresh for one small file,
 // which says what the site holds now, and the page is loaded again if it is not that site's.
 async function currentSite(address, version) {
-  navigator.locks?.request("lib3d page", { mode: "shared" }, () => new Promise(() => {})); // For worker.js.
+  navigator.locks?.request(location.pathname, { mode: "shared" }, () => new Promise(() => {})); // For worker.js.
   const site = await fetch(`${address}?${Date.now()}`, { cache: "no-store" }).then((it) => it.json()).catch(() => null);
   if (site && site.version !== version && history.state?.reloadedFor !== site.version) {
     history.replaceState({ reloadedFor: site.version }, ""); // Once, for the upload may be half done.

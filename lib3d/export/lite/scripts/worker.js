@@ -22,7 +22,7 @@ async function refreshOldPages() {
   const pages = await clients.matchAll({ includeUncontrolled: true });
   const { held } = await navigator.locks.query();
   const old = [];
-  for (const page of pages.filter((it) => it.url.startsWith(registration.scope) && !held.some((lock) => lock.clientId === it.id))) {
+  for (const page of pages.filter((it) => it.url.startsWith(registration.scope) && !held.some((lock) => lock.name === new URL(it.url).pathname))) {
     if ((await (await fetch(page.url, { cache: "reload" })).text()).includes("currentSite(")) old.push(page);
   }
   return old;
