@@ -17,8 +17,7 @@ class Copy:
 
     def __init__(self, path: str, notebook: NotebookNode, model: Model) -> None:
         self.path, self.notebook, self.model = path, notebook, model
-        self.is_unrunnable = False
-        given = as_given(notebook, model.name)
+        self._given = given = as_given(notebook, model.name)
         self._pairs = pair_cells(notebook, model.notebook, given)
         # The teacher may have typed the very same answer into their own copy.
         theirs = [it for at, it in enumerate(model.notebook.cells) if not model.has_answer(at)]
@@ -32,7 +31,7 @@ class Copy:
     def lessons_cells(self) -> list[Cell]:
         """What the student was handed, in the teacher's words. Later cells may be answers."""
         own, theirs = self.notebook.cells, self.model.notebook.cells
-        known = {*as_given(self.notebook, self.model.name), *self.model.installed}
+        known = {*self._given, *self.model.installed}
         ids = {cell.get("id") for cell in own}
         # Without its metadata, a notebook may have lost its ids too.
         same = (

@@ -61,7 +61,7 @@ def _mark_copy(copy: Copy, wanted: set[str], sitting: Sitting) -> dict[str, Resu
         runs.with_the_lessons_help()
     except OutOfTime as limit:
         unfinished = str(limit)
-    if copy.is_unrunnable:
+    if runs.is_unrunnable:
         unfinished = "the notebook could not be run"
     results = {}
     for task in tasks:

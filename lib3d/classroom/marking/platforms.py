@@ -101,9 +101,8 @@ def _divided(files: list[File], source: Path) -> tuple[list[Student], list[str]]
     strays, loose = [], {str(it.path): it for it in files if it.kind != "folder"}
     tops = _by_top(files)
     namings = {top: _naming(top) for top in tops if top != CHECKPOINTS}
-    files_only = all(
-        top in loose for top in namings
-    )  # Or grades_2027_01_02.csv would be somebody's.
+    # Beside folders, only work makes a student. Or grades_2027_01_02.csv would be somebody's.
+    files_only = all(top in loose for top in namings)
     signs = (
         top
         for top in namings

@@ -29,6 +29,7 @@ class Runs:
         self.results: dict[str, list[Result]] = defaultdict(list)
         self.homes = {it.name: copy.homes_of(it) for it in copy.model.tasks}
         self.faults: dict[Cell, list[str]] = {}  # from the first time that each cell ran
+        self.is_unrunnable = False
         self._seed = seed_of(
             [[it.code for it in copy.cells], [*sitting.submission.modules.values()]]
         )
@@ -95,7 +96,7 @@ class Runs:
                 self._has_lesson = False
                 if len(self._fatal) == culprits:
                     self.sitting.limits.append(f"{self.copy.path} could not be run: {error}")
-                    self.copy.is_unrunnable = True
+                    self.is_unrunnable = True
                     return
 
     def _begin(self, lessons_code: str = "") -> None:

@@ -1,4 +1,6 @@
-// Part of the site's service worker: decodes an image for lib3d/files/in_browser.py.
+// What the site adds to JupyterLite's service worker.
+
+// Decodes an image for lib3d/files/in_browser.py.
 self.addEventListener("fetch", (event) => {
   if (event.request.method !== "POST" || !event.request.url.endsWith("/lib3d-decode")) return;
   event.stopImmediatePropagation();
