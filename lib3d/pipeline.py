@@ -6,15 +6,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib3d import palette, valid
-from lib3d.effects.cast_shadows import CastShadows
+from lib3d.effects.cast_shadows import cast_shadows
 from lib3d.geometry.camera import Camera
 from lib3d.geometry.mesh import Mesh
 from lib3d.geometry.screen import checked_order, checked_scene
 from lib3d.raster.antialiasing import averaged, sample_offsets
+from lib3d.raster.bands import in_bands
 from lib3d.raster.frame import Frame
 from lib3d.raster.look import Lights, Shader, look_of
 from lib3d.raster.rays import view_of
 from lib3d.raster.shading import needs_surface, paint
+from lib3d.raster.spans import solid_layer
 from lib3d.raster.triangles import Point
 from lib3d.visibility import METHODS
 from lib3d.visibility.see_through import find_layers
@@ -53,23 +55,23 @@ def render(
     # The door: every argument is checked here, and the stages below trust each other.
     chosen = METHODS[valid.choice(method, METHODS, "method")]
     look, offsets = look_of(light, shading, sampling, background, shader), sample_offsets(samples)
-    if shadows and look.is_unlit:
+    if shadows and light is None:
         raise ValueError("shadows need a light: add one, as in light=Sun((-1, 3, -2))")
     mesh, size = checked_scene(mesh, camera, size, needs_surface(mesh, look) or shadows)
     order = checked_order(order, mesh)
 
     triangles = chosen.project(mesh, camera, size, cull, order)
-    cast = CastShadows(mesh, look.lights) if shadows else None
 
     def draw(offset: Point) -> Frame:
         """The frame as it is seen from one place in each pixel."""
         view = view_of(camera, size, offset, spacing=samples**-0.5)
         shifted = triangles.shifted(-offset[0], -offset[1])
-        if mesh.is_solid:
-            visible = chosen.draw(shifted, size)
-            return Frame.of(visible, paint(mesh, view, visible.faces, look, cast))
-        layers = find_layers(mesh, view, shifted, partial(chosen.draw, size=size), sampling)
-        return Frame.of(layers.visible, paint(mesh, view, layers.solid, look, cast, layers.veils))
+        visible, layers = find_layers(mesh, view, shifted, size, chosen.draw, sampling)
+        cast = None
+        if shadows:
+            layers = layers or in_bands(partial(solid_layer, visible.faces), size)
+            cast = cast_shadows(mesh, view, look.lights, layers, size)
+        return Frame.of(visible, paint(mesh, view, visible.faces, look, layers, cast))
 
     return draw((0, 0)) if samples == 1 else averaged(draw, offsets)
 

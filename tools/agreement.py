@@ -7,13 +7,16 @@ import numpy as np
 from opengl_shader_peer import OpenGLShaderPeer
 
 from lib3d import Camera, Lamp, Mesh, Sun, render
+from lib3d.compiling import compiled
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, checkerboard, sphere, torus
 from lib3d.palette import BLUE, GREEN, RED
-from lib3d.raster.fragments import Fragments
-from lib3d.raster.mipmaps import levels_for
-from lib3d.raster.rays import view_of, visible_spans
+from lib3d.raster.corners import corner_table
+from lib3d.raster.fragments import fragments_of
+from lib3d.raster.mipmaps import mipmap_levels
+from lib3d.raster.rays import blended, view_of
 from lib3d.raster.shaders import Pixels
+from lib3d.raster.spans import spans_in
 
 SIZE = (320, 200)
 CAMERA = Camera(300, 300, 330, yaw=25, pitch=-24)
@@ -93,10 +96,16 @@ def levels() -> np.ndarray:
     """In levels, and not in steps of colour."""
     floor = _floor()
     faces = render(floor, LOW_CAMERA, SIZE).faces
-    fragments = Fragments(floor, view_of(LOW_CAMERA, SIZE), visible_spans(faces, 2), "trilinear")
+    view = view_of(LOW_CAMERA, SIZE)
+    fragments = compiled(fragments_of)(spans_in(faces, 0), floor.vertices, floor.faces, view)
+    table, uv = (
+        corner_table(floor.uv, fragments.faces),
+        blended(fragments, floor.uv[fragments.faces]),
+    )
+    sizes = np.full((2, len(fragments.faces)), float(len(floor.textures[0].pixels)))
     with OpenGLShaderPeer(floor, SIZE, sampling="levels") as peer:
         theirs = peer.levels(LOW_CAMERA)[faces >= 0].clip(0)
-    return abs(levels_for(floor.textures[0], fragments.footprints) - theirs)
+    return abs(compiled(mipmap_levels)(fragments, table, uv, sizes) - theirs)
 
 
 def sixty_four_samples(mesh: Mesh, camera: Camera) -> np.ndarray:

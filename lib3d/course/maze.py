@@ -23,12 +23,12 @@ from lib3d.course.maze_world import (
 )
 from lib3d.course.wrong_pixels import in_yellow
 from lib3d.geometry.clipping import clip_polygon
-from lib3d.geometry.vectors import Vector, unit
+from lib3d.geometry.vectors import Triple, Vector, unit
 from lib3d.palette import BLUE, GREY, HUES, NIGHT, ORANGE, RED, SKY, SLATE, WHITE, YELLOW
 from lib3d.raster.bitmask import cover_bits
+from lib3d.raster.fragments import View, barycentric, barycentric_planes
 from lib3d.raster.frame import Frame
 from lib3d.raster.lighting import light_at
-from lib3d.raster.rays import Triple, corner_weights, row_numbers
 from lib3d.raster.triangles import edge_x, first_pixel, scan_triangle, triangle_spans
 from lib3d.teaching import Drawing, Exercise, Panel, Pick, pixel_grid
 from lib3d.teaching.gestures import Gesture
@@ -226,7 +226,8 @@ def _spans_on_grid(spans: Any, triangle: Any, width: int, height: int) -> Drawin
 
 def _shares(ray: Vector, corners: Triple) -> Vector:
     nothing = (0.0, 0.0, 0.0)
-    return corner_weights(*row_numbers(corners, nothing, (nothing, nothing, ray), 0), 0)
+    planes = barycentric_planes(corners, View(nothing, (nothing, nothing, ray), 1))
+    return barycentric(planes[2], nothing, 0)
 
 
 def _parts(ray: Vector, corners: Triple) -> np.ndarray:

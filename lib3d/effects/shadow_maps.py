@@ -1,29 +1,41 @@
 """Shadow maps: a point is lit unless the light's own z-buffer holds something nearer."""
 
 import math
-from functools import partial
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lib3d import valid
 from lib3d.compiling import compiled, kernel
-from lib3d.effects.grazing import lifted
+from lib3d.effects.grazing import Grazing, lift_bare_points
 from lib3d.effects.shadow_rays import bounds, light_position
 from lib3d.geometry.camera import Camera
 from lib3d.geometry.mesh import Mesh
-from lib3d.geometry.screen import screen_triangles
-from lib3d.geometry.transforms import rotation
-from lib3d.geometry.vectors import Vector, dot, minus
+from lib3d.geometry.screen import ScreenTriangles, screen_triangles
+from lib3d.geometry.transforms import rotation, yaw_and_pitch
+from lib3d.geometry.vectors import Triple, Vector, as_triple, column, dot, minus
+from lib3d.raster.fragments import View
 from lib3d.raster.lighting import Light
-from lib3d.raster.rays import Triple, view_of
-from lib3d.visibility import zbuffer
+from lib3d.raster.rays import view_of
+from lib3d.visibility import depth_buffer
 from lib3d.visibility.see_through import find_layers
 
 CUBE = ((0, 0), (90, 0), (180, 0), (270, 0), (0, 90), (0, -90))  # the yaw and pitch of each side
 WIDEST = 2  # One map reaches at most this far to the side for each unit of depth.
 BIAS = 2  # in texel widths
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+
+
+class LightView(NamedTuple):
+    """How a map is laid out. A sun's has no perspective, and its nearness is a plain height."""
+
+    origin: Vector
+    axes: Triple  # right, up, and away from the light
+    is_lamp: bool
+    lens: float  # texels to one unit; for a lamp, at a depth of 1
+    x: float  # where the third axis meets the map
+    y: float
 
 
 def lit_by_maps(
@@ -48,35 +60,37 @@ def lit_by_maps(
     lamp, places = light_position(casters, light), valid.points(points, "points")
     behind = valid.between(BIAS if bias is None else bias, 0, valid.LARGEST_SIDE, "bias")
     radius = valid.between(radius, 0, valid.LARGEST_NUMBER, "radius")
-    facing = bounds(casters)[0] - lamp
-    radius *= 1 if light.source().is_lamp else math.hypot(*facing)
+    center, size = bounds(casters)
+    facing, tested = center - lamp, places.reshape(-1, 3).T.copy()
+    if not light.source().is_lamp:
+        radius *= math.hypot(*facing)
+        if abs(lamp).max() + radius > valid.LARGEST_NUMBER:  # It is too far off for a Camera.
+            smaller = casters.replaced(vertices=(casters.vertices - center) / size)
+            options: dict[str, Any] = {"resolution": resolution, "bias": bias, "samples": samples}
+            radius /= math.hypot(*facing)
+            return lit_by_maps(smaller, light, (places - center) / size, radius=radius, **options)
     lamps = lamp + radius * disc(samples, facing)[: None if radius else 1]
     cameras = [camera for place in lamps for camera in light_cameras(casters, place, resolution)]
-    tested = places.reshape(-1, 3)
     if bias is None:
-        tested = lifted(tested, casters, lamp, radius, min(it.sx for it in cameras), behind)
-    columns, blocked = np.ascontiguousarray(tested.T), np.zeros(len(tested), np.int32)
+        grazing = Grazing(tuple(lamp.tolist()), True, radius, behind)
+        lift_bare_points(tested, casters, grazing, min(float(it.sx) for it in cameras))
+    blocked, every = np.zeros(tested.shape[1], np.int32), np.ones(tested.shape[1], bool)
+    sides, half = (int(resolution), int(resolution)), resolution / 2
     for camera in cameras:
-        add_blocked(columns, camera, shadow_map(casters, camera, resolution), behind, blocked)
+        view, axes = view_of(camera, sides), as_triple(camera.axes.T)
+        nearness = draw_map(casters, view, screen_triangles(casters, camera, sides), sides)
+        light_view = LightView(view.eye, axes, True, float(camera.sx), float(half), float(half))
+        compiled(add_blocked)(tested, every, light_view, nearness, behind, blocked)
     # A point on the seam between two sides of a cube can be counted by both.
     return np.maximum(1 - blocked / len(lamps), 0).reshape(places.shape[:-1])
 
 
-def shadow_map(casters: Mesh, camera: Camera, resolution: int) -> np.ndarray:
-    """The z-buffer of a camera at the light. What is less than half solid is not in it."""
-    size = resolution, resolution
-    triangles, draw = screen_triangles(casters, camera, size), partial(zbuffer.fill, size=size)
-    layers = find_layers(casters, view_of(camera, size), triangles, draw, "bilinear", threshold=0.5)
-    return layers.visible.nearness
-
-
-def add_blocked(
-    columns: np.ndarray, camera: Camera, nearness: np.ndarray, bias: float, blocked: np.ndarray
-) -> None:
-    """Count in `blocked` the points, given as three rows, that one camera's map hides."""
-    right, up, forward = map(tuple, camera.axes.T)
-    view = tuple(camera.eye), (right, up, forward), float(camera.sx)
-    compiled(count_blocked)(columns, view, nearness, float(bias), blocked)
+def draw_map(
+    casters: Mesh, view: View, triangles: ScreenTriangles, size: tuple[int, int]
+) -> np.ndarray:
+    """The z-buffer of a view from the light. What is less than half solid is not in it."""
+    visible, _ = find_layers(casters, view, triangles, size, depth_buffer.fill, "bilinear", 0.5)
+    return cast(np.ndarray, visible.nearness)
 
 
 def disc(samples: int, facing: ArrayLike) -> np.ndarray:
@@ -84,7 +98,7 @@ def disc(samples: int, facing: ArrayLike) -> np.ndarray:
     index = np.arange(valid.whole(samples, 1, valid.LARGEST_SIDE, "samples"))
     seeds = np.sqrt((index + 0.5) / samples) * np.exp(1j * GOLDEN_ANGLE * index)
     seeds -= seeds.mean()  # Or the whole shadow would shift.
-    right, up, _ = rotation(*_yaw_and_pitch(valid.vector(facing, "facing"))).T
+    right, up, _ = rotation(*yaw_and_pitch(valid.vector(facing, "facing"))).T
     return np.outer(seeds.real, right) + np.outer(seeds.imag, up)
 
 
@@ -93,7 +107,7 @@ def light_cameras(casters: Mesh, place: ArrayLike, resolution: int) -> list[Came
     half = valid.whole(resolution, 1, valid.LARGEST_SIDE, "resolution") / 2
     place = valid.vector(place, "place")
     center, size = bounds(casters)
-    yaw, pitch = _yaw_and_pitch(center - place)
+    yaw, pitch = yaw_and_pitch(center - place)
     right, up, depth = rotation(yaw, pitch).T @ (casters.vertices - place).T
     aside, near = np.maximum(abs(right), abs(up)), max(size * 1e-6, 1e-9)
     if (aside < WIDEST * depth).all() and aside.any():
@@ -103,31 +117,35 @@ def light_cameras(casters: Mesh, place: ArrayLike, resolution: int) -> list[Came
 
 
 @kernel
-def count_blocked(
+def on_map(point: Vector, view: LightView) -> Vector:
+    """A point's x and y in a map, and its nearness to the light."""
+    ray, (right, up, forward) = minus(point, view.origin), view.axes
+    depth = dot(ray, forward)
+    nearness = 1 / max(depth, 1e-100) if view.is_lamp else -depth
+    scale = view.lens * nearness if view.is_lamp else view.lens
+    return view.x + dot(ray, right) * scale, view.y - dot(ray, up) * scale, nearness
+
+
+@kernel
+def add_blocked(
     points: np.ndarray,
-    view: tuple[Vector, Triple, float],
+    chosen: np.ndarray,
+    view: LightView,
     nearness: np.ndarray,
     bias: float,
     blocked: np.ndarray,
 ) -> None:
-    """Add 1 to `blocked` for each column of `points` that lies behind what the map holds."""
-    lamp, (right, up, forward), lens = view
-    side, kept = len(nearness), 1 - bias / lens  # A texel is depth / lens wide.
-    texels, depths = np.empty(len(blocked), np.uint32), np.empty(len(blocked))
+    """Add 1 to `blocked` for each `chosen` column of `points` that is behind what the map holds."""
+    (height, width), slack = nearness.shape, bias / view.lens
+    # A lamp's texel is depth / lens wide, so its bias is a share of the depth.
+    scale, shift = (1 - slack, 0.0) if view.is_lamp else (1.0, slack)
+    texels, own = np.empty(len(blocked), np.uint32), np.empty(len(blocked))
     # With no jumps and no look-ups in it, this loop is compiled to do several points at once.
-    for index in range(len(blocked)):
-        ray = minus((points[0, index], points[1, index], points[2, index]), lamp)
-        depth = dot(ray, forward)
-        scale = np.divide(lens, depth)
-        x, y = side / 2 + dot(ray, right) * scale, side / 2 - dot(ray, up) * scale
-        on_map = (depth > 0) & (x >= 0) & (x < side) & (y >= 0) & (y < side)
-        texels[index] = np.int32(y) * side + np.int32(x) if on_map else 0
-        depths[index] = depth * kept if on_map else 0
+    for n in range(len(blocked)):
+        x, y, near = on_map(column(points, n), view)
+        is_on = chosen[n] & (x >= 0) & (x < width) & (y >= 0) & (y < height)
+        texels[n] = np.int32(y) * width + np.int32(x) if is_on else 0
+        own[n] = near + shift if is_on else np.inf
     held = nearness.ravel()
-    for index in range(len(blocked)):
-        blocked[index] += depths[index] * held[texels[index]] > 1
-
-
-def _yaw_and_pitch(direction: np.ndarray) -> tuple[float, float]:
-    x, y, z = direction
-    return math.degrees(math.atan2(x, z)), math.degrees(math.atan2(y, math.hypot(x, z)))
+    for n in range(len(blocked)):
+        blocked[n] += held[texels[n]] * scale > own[n]

@@ -20,9 +20,11 @@ def shadow_volume(casters: Mesh, light: Light) -> Mesh:
     lamp, count = light_position(casters, light), len(casters.vertices)
     away = casters.vertices - lamp
     lid = casters.faces[(casters.normals() * away[casters.faces[:, 0]]).sum(axis=1) < 0]
-    away *= bounds(casters)[1] / np.linalg.norm(away, axis=1).max(initial=HAIR)
+    size = bounds(casters)[1]
+    away *= size / np.linalg.norm(away, axis=1).max(initial=HAIR)
     # The lid sinks by a hair, so that the faces it is made from stay in the light.
-    vertices = np.vstack([casters.vertices + HAIR * away, casters.vertices + FAR * away])
+    room = (valid.LARGEST_NUMBER - abs(casters.vertices).max(initial=0)) / (2 * size)
+    vertices = np.vstack([casters.vertices + reach * away for reach in (HAIR, min(FAR, room))])
     start, end = outline(lid).T
     walls = np.column_stack([end, start, start + count, end, start + count, end + count])
     return Mesh(vertices, np.vstack([lid, walls.reshape(-1, 3), lid[:, ::-1] + count]))

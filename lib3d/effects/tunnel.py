@@ -14,9 +14,9 @@ from lib3d.color import Color
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.camera import Camera
 from lib3d.geometry.texture import Texture
-from lib3d.geometry.vectors import Vector, blend, minus, plus, row, times, unit
-from lib3d.raster.rays import Triple, pixel_rays
-from lib3d.raster.sampling import bilinear, mix, wrap_codes
+from lib3d.geometry.vectors import Triple, Vector, blend, minus, plus, row, times, unit
+from lib3d.raster.filtering import read_texture
+from lib3d.raster.rays import pixel_rays
 
 
 @dataclass(frozen=True)
@@ -93,9 +93,9 @@ class Tunnel:
             raise ValueError(f"hits must have shape (height, width, 3), not {table.shape}")
         table[..., 0] = (table[..., 0] - valid.number(roll, "roll") / 360) * self.around
         table[..., 1] = (table[..., 1] + valid.number(forward, "forward")) / self.length
-        wrap = wrap_codes(self.texture)
+        wall = read_texture(self.texture, table[..., :2].clip(-1e12, 1e12))
         pixels = np.empty(table.shape, np.uint8)
-        compiled(paint_wall)(table, self.texture.pixels, wrap, self.far, self.fog, pixels)
+        compiled(add_fog)(wall, table, self.far, self.fog, pixels)
         return pixels
 
 
@@ -149,18 +149,18 @@ def fill_blocks(corners: np.ndarray, block: int, unwrap: bool, hits: np.ndarray)
 
 
 @kernel
-def paint_wall(
-    table: np.ndarray,
-    texture: np.ndarray,
-    wrap: tuple[int, int],
-    far: float,
-    fog: Vector,
-    pixels: np.ndarray,
+def add_fog(
+    wall: np.ndarray, hits: np.ndarray, far: float, fog: Vector, pixels: np.ndarray
 ) -> None:
-    """Colour each pixel from its (u, v, distance)."""
-    for y in range(table.shape[0]):
-        for x in range(table.shape[1]):
-            clear = min(max(1 - table[y, x, 2] / far, 0.0), 1.0)
-            color = mix(fog, bilinear(texture, table[y, x, 0], table[y, x, 1], wrap), clear)
+    """Fade each pixel's colour on the `wall` by its distance."""
+    for y in range(hits.shape[0]):
+        for x in range(hits.shape[1]):
+            clear = min(max(1 - hits[y, x, 2] / far, 0.0), 1.0)
+            color = mix(fog, (wall[y, x, 0], wall[y, x, 1], wall[y, x, 2]), clear)
             for channel in range(3):
                 pixels[y, x, channel] = int(color[channel] + 0.5)
+
+
+@kernel
+def mix(start: Vector, end: Vector, share: float) -> Vector:
+    return plus(times(start, 1 - share), times(end, share))

@@ -34,7 +34,7 @@ class Texture:
             )
         pixels = valid.as_bytes(pixels, "a texture")
         self._cutoff = None if cutoff is None else valid.between(cutoff, 0, 1, "cutoff")
-        self._is_solid = bool((pixels[..., 3:] == 255).all())
+        self._is_solid = self._cutoff == 0 or bool((pixels[..., 3:] == 255).all())
         wraps = wrap if isinstance(wrap, tuple) and len(wrap) == 2 else (wrap, wrap)
         self._wrap = tuple(valid.choice(each, WRAPS, "wrap") for each in wraps)
         self._bytes, self._shape = pixels.tobytes(), pixels.shape

@@ -97,3 +97,9 @@ def multiply(
             for column in range(4):
                 total += matrix[row, column] * point[column]
             results[n, row] = total
+
+
+def yaw_and_pitch(direction: np.ndarray) -> tuple[float, float]:
+    """The turn, in degrees, that makes a camera look in a direction."""
+    x, y, z = direction
+    return math.degrees(math.atan2(x, z)), math.degrees(math.atan2(y, math.hypot(x, z)))

@@ -1,6 +1,6 @@
 """Arithmetic on one (x, y, z) at a time. Compiled code keeps such tuples in registers."""
 
-import math
+from typing import Any
 
 import numpy as np
 
@@ -9,11 +9,33 @@ from lib3d.compiling import kernel
 Vector = tuple[float, float, float]
 Triple = tuple[Vector, Vector, Vector]
 
+# Colours are worked out in float32, twice as many at once. A plain 1.0 would widen them to float64.
+ZERO: Any = np.float32(0)
+ONE: Any = np.float32(1)
+
+
+def as_triple(rows: np.ndarray) -> Triple:
+    """A 3×3 array, in the plain numbers that compiled code keeps in registers."""
+    a, b, c = map(tuple, rows.tolist())
+    return a, b, c
+
 
 @kernel
 def row(table: np.ndarray, index: int) -> Vector:
     """One row of a table with three columns."""
     return table[index, 0], table[index, 1], table[index, 2]
+
+
+@kernel
+def column(table: np.ndarray, index: int) -> Vector:
+    """One column of a table with three rows."""
+    return table[0, index], table[1, index], table[2, index]
+
+
+@kernel
+def narrowed(a: Vector) -> Any:
+    """`a` in float32."""
+    return np.float32(a[0]), np.float32(a[1]), np.float32(a[2])
 
 
 @kernel
@@ -50,8 +72,8 @@ def cross(a: Vector, b: Vector) -> Vector:
 @kernel
 def unit(a: Vector) -> Vector:
     """`a` with length 1, or zero if it has no length."""
-    length = math.sqrt(dot(a, a))
-    return times(a, 1 / length) if length > 0 else (0.0, 0.0, 0.0)
+    length = np.sqrt(dot(a, a))
+    return times(a, ONE / length) if length > 0 else a
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from numbers import Integral
 
 import numpy as np
@@ -29,10 +30,13 @@ def sample_offsets(samples: int) -> list[Point]:
 def averaged(draw: Callable[[Point], Frame], offsets: list[Point]) -> Frame:
     """The first sample's buffers, with the mean of all their pixels and the sum of their work."""
     first = draw(offsets[0])
-    total = first.pixels.astype(np.uint16)
-    for frame in map(draw, offsets[1:]):
+    total, writes, stats = first.pixels.astype(np.uint16), first.writes, first.stats
+    for offset in offsets[1:]:
+        frame = draw(offset)
         total += frame.pixels
-        first = first.with_work_of(frame)
+        writes += frame.writes
+        stats += frame.stats
+        del frame  # Before the next is drawn, which can then have its memory.
     total += len(offsets) // 2
     total //= len(offsets)
-    return Frame.of(first, total.astype(np.uint8))
+    return replace(first, pixels=total.astype(np.uint8), stats=stats)

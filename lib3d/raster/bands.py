@@ -8,12 +8,15 @@ import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from lib3d.compiling import interpreting
 
 THREADS_VARIABLE = "LIB3D_THREADS"
-LEAST_SHARED = 100_000  # pixels or faces. Below that, waking a thread costs more than it saves.
-BAND = 25_000  # of them, which keeps a band's own buffers in the processor's cache
+LEAST_SHARED = 100_000  # pixels. Below that, waking a thread costs more than it saves.
+BAND = 40_000  # of them, which keeps a band's own buffers in the processor's cache
+
+Result = TypeVar("Result")
 
 
 def thread_count() -> int:
@@ -26,23 +29,32 @@ def thread_count() -> int:
     return min(cores, int(most))
 
 
-def in_bands(job: Callable[[int, int], None], rows: int, width: int = 1) -> None:
-    """Call `job(top, bottom)` for bands that together make up `rows` rows of `width` items."""
-    if rows * width < LEAST_SHARED:
-        return job(0, rows)
-    step = max(BAND // width, 1)
-    tops = iter(range(0, rows, step))  # Each thread takes the next, so a busy band holds up none.
+def band_height(size: tuple[int, int]) -> int:
+    """The rows in each band of a frame, but for the last."""
+    width, height = size
+    return height if width * height < LEAST_SHARED else max(BAND // width, 1)
+
+
+def in_bands(job: Callable[[range], Result], size: tuple[int, int]) -> dict[range, Result]:
+    """What `job` gives for the rows of each band of a frame, from the top down."""
+    height, step = size[1], band_height(size)
+    if step >= height:
+        return {range(height): job(range(height))}
+    bands = [range(top, min(top + step, height)) for top in range(0, height, step)]
+    waiting = iter(bands)  # Each thread takes the next, so a busy band holds up none.
+    # An empty band does any compiling here, where a notebook can say so and Ctrl-C can stop it.
+    results = {range(0): job(range(0))}
 
     def work() -> None:
-        for top in tops:
-            job(top, min(top + step, rows))
+        for rows in waiting:
+            results[rows] = job(rows)
 
-    job(0, 0)  # Any compiling is done here, where a notebook can say so and Ctrl-C can stop it.
-    helpers = [_pool().submit(work) for _ in range(min(thread_count(), rows // step) - 1)]
+    helpers = [_pool().submit(work) for _ in range(min(thread_count(), len(bands)) - 1)]
     work()
     for helper in helpers:
         if not helper.cancel():
             helper.result()
+    return {rows: results[rows] for rows in (range(0), *bands)}
 
 
 @functools.cache

@@ -1,150 +1,123 @@
-"""Fragments: the pieces of faces that fall in pixels, and what the mesh is like at each."""
+"""Fragments, the pieces of faces that fall in pixels, and the first stage: interpolation.
 
-from functools import cached_property
+A fragment's barycentric weights say how much of each corner there is in the point that it shows.
+They come from meeting its ray with the whole face as the mesh has it, so they are right in
+perspective, and clipping cannot disturb them.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from lib3d.compiling import compiled, kernel
-from lib3d.geometry.mesh import Mesh
-from lib3d.geometry.texture import Texture
-from lib3d.geometry.vectors import Vector, cross, face_corners, unit
-from lib3d.raster.filtering import filtered
-from lib3d.raster.lighting import PIXEL, normals_at
-from lib3d.raster.mipmaps import levels_for, measure_footprints
-from lib3d.raster.rays import View, spread
+from lib3d.compiling import kernel
+from lib3d.geometry.vectors import Triple, Vector, blend, cross, dot, face_corners, minus, row
+
+REMEMBERED = 509  # faces. One that is forgotten is only set up again.
 
 
-class Fragments:
-    """One for each pixel of `spans`, which are rows of (y, left, right, face), in that order.
+class View(NamedTuple):
+    """Where the rays of a frame start, and which way each goes."""
 
-    Each value is worked out when it is first wanted. Nothing is checked here.
-    """
-
-    def __init__(self, mesh: Mesh, view: View, spans: np.ndarray, sampling: str) -> None:
-        self.mesh, self.view, self.spans, self.sampling = mesh, view, spans, sampling
-        self.span_faces = spans[:, 3].astype(np.intp)
-        self.lengths = (spans[:, 2] - spans[:, 1]).astype(np.intp)
-        self.starts = (self.lengths.cumsum() - self.lengths).astype(np.int64)
-        self.count = int(self.lengths.sum())
-
-    def each(self, for_spans: np.ndarray) -> np.ndarray:
-        """A value for each span, as a value for each fragment."""
-        return for_spans.repeat(self.lengths, axis=0)
-
-    def blend(self, for_spans: np.ndarray) -> np.ndarray:
-        """Values at the three corners of each span's face, (S, 3, K), blended: (N, K)."""
-        values = np.ascontiguousarray(for_spans, float)
-        result = np.empty((self.count, values.shape[2]))
-        shape = self.mesh.vertices, self.mesh.faces
-        compiled(spread)(self.spans, self.starts, *shape, self.view, values, result)
-        return result
-
-    @cached_property
-    def x(self) -> np.ndarray:
-        return self.each(self.spans[:, 1] - self.starts) + np.arange(self.count)
-
-    @cached_property
-    def y(self) -> np.ndarray:
-        return self.each(self.spans[:, 0].astype(np.int64))
-
-    @cached_property
-    def corners(self) -> np.ndarray:
-        """The corners of each span's face."""
-        return self.mesh.vertices.take(self.mesh.faces.take(self.span_faces, 0), 0)
-
-    @cached_property
-    def corner_normals(self) -> np.ndarray:
-        """The normals there, on the eye's side."""
-        mesh, normals = self.mesh, np.empty((len(self.spans), 3, 3))
-        given = np.empty(0) if mesh.corner_normals is None else mesh.corner_normals
-        model = mesh.vertices, mesh.faces, given.reshape(-1, 3)
-        compiled(find_normals)(self.spans, *model, self.view.eye, normals)
-        return normals
-
-    @cached_property
-    def point(self) -> np.ndarray:
-        return self.blend(self.corners)
-
-    @cached_property
-    def depth(self) -> np.ndarray:
-        across, down, _ = self.view.rays
-        forward = np.array(unit(cross(down, across)))
-        return self.blend(((self.corners - self.view.eye) @ forward)[..., None])[:, 0]
-
-    @cached_property
-    def uv(self) -> np.ndarray:
-        if self.mesh.uv is None:
-            return np.zeros((self.count, 2))
-        return self.blend(self.mesh.uv.take(self.span_faces, 0))
-
-    @cached_property
-    def footprints(self) -> np.ndarray:
-        """(N, 2, 2): how (u, v) changes to the next sample on the right, and to the one below."""
-        footprints = np.zeros((self.count, 2, 2))
-        if self.mesh.uv is not None:
-            model = self.mesh.vertices, self.mesh.faces, self.mesh.uv
-            compiled(measure_footprints)(self.spans, model, self.view, footprints)
-        return footprints
-
-    def read(self, texture: Texture) -> np.ndarray:
-        """The RGBA of `texture` at each fragment's own (u, v)."""
-        has_levels = self.sampling == "trilinear"
-        levels = levels_for(texture, self.footprints) if has_levels else np.zeros(self.count)
-        return filtered(texture, self.uv, self.sampling, levels)
-
-    @cached_property
-    def texel(self) -> np.ndarray:
-        """The RGBA of each fragment's own texture, or solid white if its face has none."""
-        mesh = self.mesh
-        worn = np.empty(0) if mesh.face_textures is None else mesh.face_textures[self.span_faces]
-        used = np.unique(worn)
-        if len(used) == 1 and used[0] >= 0:
-            return self.read(mesh.textures[used[0]])
-        texels = np.full((self.count, 4), 255.0)
-        for index in used[used >= 0]:
-            wearers = Fragments(mesh, self.view, self.spans[worn == index], self.sampling)
-            places = wearers.each(self.starts[worn == index] - wearers.starts)
-            texels[places + np.arange(wearers.count)] = wearers.read(mesh.textures[index])
-        return texels
-
-    @cached_property
-    def color(self) -> np.ndarray:
-        """The surface's own colour, before any light: its face's or corners', times its texel."""
-        if self.mesh.corner_colors is None:
-            color = self.each(self.mesh.colors.take(self.span_faces, 0).astype(float))
-        else:
-            color = self.blend(self.mesh.corner_colors.take(self.span_faces, 0))
-        if self.mesh.textures:
-            color *= self.texel[:, :3] * (1 / 255)
-        return color
-
-    @cached_property
-    def alpha(self) -> np.ndarray:
-        """How much of what lies behind each fragment it hides, from 0 to 1."""
-        alpha, opacity = self.texel[:, 3] / 255, self.mesh.opacity
-        return alpha if opacity is None else alpha * self.each(opacity[self.span_faces])
+    eye: Vector
+    rays: Triple  # The ray of pixel (x, y) is x of the first, y of the second and one of the third.
+    spacing: float  # between samples, in pixels
 
 
-def spans_of(x: np.ndarray, y: np.ndarray, faces: np.ndarray) -> np.ndarray:
-    """Spans that hold these fragments, in the same order."""
-    follows = (np.diff(x) == 1) & (np.diff(y) == 0) & (np.diff(faces) == 0)
-    first = np.flatnonzero(np.append(True, ~follows)[: len(x)])
-    lengths = np.diff(first, append=len(x))
-    return np.column_stack([y[first], x[first], x[first] + lengths, faces[first]]).astype(np.uint32)
+class Fragments(NamedTuple):
+    """One for each pixel of `spans`, in that order. A stage's arrays have a column for each."""
+
+    spans: np.ndarray
+    faces: np.ndarray  # those that the spans show, so that each is set up only once
+    slots: np.ndarray  # for each span, its face's place in `faces`
+    starts: np.ndarray  # each span's first fragment, and last of all their number
+    planes: np.ndarray  # three rows for each of `faces`: see `barycentric_planes`
+    weights: np.ndarray  # (2, N): the second corner's and the third's. The first has the rest.
 
 
 @kernel
-def find_normals(
-    spans: np.ndarray,
-    vertices: np.ndarray,
-    faces: np.ndarray,
-    given: np.ndarray,
-    eye: Vector,
-    normals: np.ndarray,
-) -> None:
-    """Fill in the three normals of each span's face."""
+def fragments_of(
+    spans: np.ndarray, vertices: np.ndarray, faces: np.ndarray, view: View
+) -> Fragments:
+    """The fragments of some spans of a mesh."""
+    shown, slots, starts = number_spans(spans)
+    planes = np.empty((3 * len(shown), 3))
+    for slot in range(len(shown)):
+        found = barycentric_planes(face_corners(vertices, faces, shown[slot]), view)
+        for n in range(3):
+            planes[3 * slot + n, 0], planes[3 * slot + n, 1], planes[3 * slot + n, 2] = found[n]
+    weights = np.empty((2, int(starts[-1])))
+    for span in range(len(spans)):
+        at, y, first = 3 * slots[span], float(spans[span, 0]), starts[span]
+        across, down, origin = row(planes, at), row(planes, at + 1), row(planes, at + 2)
+        start = blend((float(spans[span, 1]), y, 1.0), across, down, origin)
+        for n in range(first, overrun(first, starts[span + 1], starts[-1])):
+            _, weights[0, n], weights[1, n] = barycentric(start, across, float(np.int32(n - first)))
+    return Fragments(spans, shown, slots, starts, planes, weights)
+
+
+@kernel
+def number_spans(spans: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The `faces`, `slots` and `starts` of Fragments."""
+    shown, slots = np.empty(len(spans), np.uint32), np.empty(len(spans), np.uint32)
+    starts, last_slots = np.zeros(len(spans) + 1, np.uint32), np.zeros(REMEMBERED, np.uint32)
+    count = 0
     for span in range(len(spans)):
         face = spans[span, 3]
-        found = normals_at(face_corners(vertices, faces, face), given, face, PIXEL, eye)
-        for corner, (x, y, z) in enumerate(found):
-            normals[span, corner, 0], normals[span, corner, 1], normals[span, corner, 2] = x, y, z
+        key = face % REMEMBERED
+        if count == 0 or shown[last_slots[key]] != face:
+            shown[count], last_slots[key] = face, count
+            count += 1
+        slots[span] = last_slots[key]
+        starts[span + 1] = starts[span] + spans[span, 2] - spans[span, 1]
+    return shown[:count], slots, starts
+
+
+@kernel
+def overrun(first: int, stop: int, count: int) -> np.uint32:
+    """A `stop` that makes a short span a whole number of fours, which is much quicker to do.
+
+    The next span writes over whatever is too much.
+    """
+    return np.uint32(min(first + (stop + 3 - first) // 4 * 4, count))
+
+
+@kernel
+def barycentric_planes(corners: Triple, view: View) -> Triple:
+    """How much of each corner there is in each of the view's three rays."""
+    a, b, c = minus(corners[0], view.eye), minus(corners[1], view.eye), minus(corners[2], view.eye)
+    # The nine magic numbers. b × (c - b) is b × c, but loses fewer digits when the face is far.
+    for_a, for_b, for_c = cross(b, minus(c, b)), cross(c, minus(a, c)), cross(a, minus(b, a))
+    side = 1.0 if dot(a, for_a) > 0 else -1.0
+    across, down, first = view.rays
+    return (
+        (side * dot(across, for_a), side * dot(across, for_b), side * dot(across, for_c)),
+        (side * dot(down, for_a), side * dot(down, for_b), side * dot(down, for_c)),
+        (side * dot(first, for_a), side * dot(first, for_b), side * dot(first, for_c)),
+    )
+
+
+@kernel
+def barycentric(start: Vector, step: Vector, x: float) -> Vector:
+    """The weights of a face's corners, `x` steps along a span. The three add up to 1."""
+    a = max(start[0] + x * step[0], 0.0)
+    b = max(start[1] + x * step[1], 0.0)
+    c = max(start[2] + x * step[2], 0.0)
+    if not a + b + c > 1e-300:  # The face is edge on.
+        return 1 / 3, 1 / 3, 1 / 3
+    scale = 1 / (a + b + c)
+    return a * scale, b * scale, c * scale
+
+
+@kernel
+def interpolate_table(fragments: Fragments, table: np.ndarray, result: np.ndarray) -> None:
+    """Fill the first rows of `result` with each fragment's blend of a table of corners."""
+    _, faces, slots, starts, _, weights = fragments
+    step = 1 if table.shape[1] > len(faces) else 0
+    for span in range(len(slots)):
+        corner, first = np.uint32(slots[span] * (1 + 2 * step)), starts[span]
+        stop = overrun(first, starts[span + 1], starts[-1])
+        for quantity in range(len(table)):
+            a = float(table[quantity, corner])
+            to_b, to_c = table[quantity, corner + step] - a, table[quantity, corner + 2 * step] - a
+            for n in range(first, stop):
+                result[quantity, n] = a + weights[0, n] * to_b + weights[1, n] * to_c

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import astuple, dataclass
-from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -26,48 +25,15 @@ class Stats:
         return Stats(self.triangles, *np.add(astuple(self), astuple(other))[1:].tolist())
 
 
-class Lazy:
-    """A field that may be given a function in place of its value, to call when it is first read."""
-
-    def __set_name__(self, _owner: type, name: str) -> None:
-        self.name = name
-
-    def __set__(self, frame: object, value: Any) -> None:
-        vars(frame)[self.name] = value
-
-    def __get__(self, frame: object, _owner: type) -> Any:
-        if frame is None:
-            return None  # The field's default.
-        value = vars(frame)[self.name] = _now(vars(frame)[self.name])
-        return value
-
-
-def _now(value: Any) -> Any:
-    return value() if callable(value) else value
-
-
-def _added(one: Any, other: Any) -> Any:
-    return (lambda: _now(one) + _now(other)) if callable(one) or callable(other) else one + other
-
-
 @dataclass(frozen=True, eq=False)
 class Visible:
     """What a hidden-surface method decides: the face that each pixel shows."""
 
     faces: np.ndarray  # (H, W): an index into mesh.faces, or -1 for the background
-    writes: Lazy = Lazy()  # (H, W): how often each pixel was written
-    stats: Lazy = Lazy()  # a Stats
+    writes: np.ndarray  # (H, W): how often each pixel was written
+    stats: Stats
     mask: np.ndarray | None = None  # the reverse painter's bits, eight pixels to a byte
-    nearness: Lazy = Lazy()  # the z-buffer's 1/depth, 0 for the background; or None
-
-    def with_work_of(self, other: Visible) -> Self:
-        """The same buffers, with the `writes` and `stats` of `other` added to their own."""
-        ours, theirs = vars(self), vars(other)  # Read this way, what is lazy stays lazy.
-        sums = {name: _added(ours[name], theirs[name]) for name in ("writes", "stats")}
-        return type(self)(**ours | sums)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in vars(self)}  # A lambda cannot be pickled.
+    nearness: np.ndarray | None = None  # the z-buffer's 1/depth, 0 for the background
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -82,7 +48,7 @@ class Frame(Visible):
     @classmethod
     def of(cls, visible: Visible, pixels: np.ndarray) -> Frame:
         """The buffers of `visible`, with these pixels."""
-        return cls(**vars(visible) | {"pixels": pixels})
+        return cls(**dict(vars(visible), pixels=pixels))
 
     def __repr__(self) -> str:
         height, width = self.faces.shape

@@ -1,6 +1,6 @@
 """Lights, and how bright they make a surface."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 import numpy as np
@@ -9,19 +9,9 @@ from numpy.typing import ArrayLike
 from lib3d import valid
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.mesh import Mesh
-from lib3d.geometry.vectors import (
-    Triple,
-    Vector,
-    blend,
-    cross,
-    dot,
-    face_corners,
-    minus,
-    plus,
-    row,
-    times,
-    unit,
-)
+from lib3d.geometry.vectors import ONE, ZERO, Vector, column, dot, minus, narrowed, plus, row, unit
+from lib3d.raster.bands import in_bands
+from lib3d.raster.corners import face_centers
 
 AMBIENT = 0.35
 SHADINGS = ("flat", "gouraud", "pixel")
@@ -55,6 +45,9 @@ class Light:
 
     def __post_init__(self) -> None:
         self.source()
+        for field in fields(self):  # The caller may go on to edit its own arrays.
+            if np.ndim(value := getattr(self, field.name)):
+                object.__setattr__(self, field.name, tuple(np.asarray(value).tolist()))
 
     def source(self) -> Source:
         """The light's numbers, checked."""
@@ -93,81 +86,70 @@ class Lamp(Light):
 @kernel
 def light_at(point: Vector, normal: Vector, eye: Vector, light: Source) -> tuple[float, float]:
     """How much light a surface scatters (Lambert's law), and how much it mirrors (Blinn's)."""
-    towards, arriving = light.place, 1.0
+    towards, arriving = light.place, ONE
     if light.is_lamp:
         gap = minus(light.place, point)
-        towards, arriving = unit(gap), 1 / (1 + light.fading * dot(gap, gap))
+        towards, arriving = unit(gap), ONE / (ONE + light.fading * dot(gap, gap))
     facing = dot(normal, towards)
     if facing <= 0:
-        return 0.0, 0.0
-    highlight = 0.0
+        return ZERO, ZERO
+    highlight = ZERO
     if light.shine > 0:
         halfway = unit(plus(towards, unit(minus(eye, point))))
-        highlight = light.shine * max(dot(normal, halfway), 0.0) ** GLOSS
+        highlight = light.shine * max(dot(normal, halfway), ZERO) ** GLOSS
     return arriving * facing, arriving * highlight
 
 
-@kernel
-def lit_channel(own: float, diffuse: float, highlight: float, light: Source, channel: int) -> float:
-    """The red, green or blue of a surface, from its `own` and the two answers of `light_at`."""
-    brightness = light.ambient + (1 - light.ambient) * diffuse * light.color[channel]
-    return np.rint(min(own * brightness + 255 * highlight * light.color[channel], 255.0))
+def light_table(lights: list[Light]) -> np.ndarray:
+    """A row for each light: the numbers of its Source, with the largest ambient of them all."""
+    sources = [light.source() for light in lights]
+    ambient = max((it.ambient for it in sources), default=1)
+    rows = [(*it.place, it.is_lamp, it.fading, *it.color, ambient, it.shine) for it in sources]
+    return np.array(rows, float).reshape(-1, 10)
 
 
 @kernel
-def face_normal(corners: Triple) -> Vector:
-    return unit(cross(minus(corners[1], corners[0]), minus(corners[2], corners[0])))
+def source_in(lights: np.ndarray, number: int) -> Source:
+    """A row of a light table, in float32. A lamp is put at the origin."""
+    x, y, z, is_lamp, fading, red, green, blue, ambient, shine = lights[number]
+    place = narrowed((0.0, 0.0, 0.0) if is_lamp else (x, y, z))
+    fading32, ambient32, shine32 = narrowed((fading, ambient, shine))
+    return Source(place, is_lamp > 0, fading32, narrowed((red, green, blue)), ambient32, shine32)
 
 
 @kernel
-def shows_back(corners: Triple, normal: Vector, eye: Vector) -> bool:
-    """Whether `eye` is behind a face. Its back is then lit as a surface of its own."""
-    return dot(normal, minus(eye, corners[0])) < 0
+def light_points(
+    points: np.ndarray, normals: np.ndarray, eye: Vector, lights: np.ndarray, number: int
+) -> np.ndarray:
+    """The two answers of `light_at` for each column. A sun with no shine needs no `points`."""
+    light, answers = source_in(lights, number), np.empty((2, normals.shape[1]), np.float32)
+    # Float32 has only seven digits, so places are first measured from somewhere close by.
+    origin = row(lights, number) if light.is_lamp else eye
+    to_eye = narrowed(minus(eye, origin))
+    if light.is_lamp or light.shine > 0:
+        for n in range(normals.shape[1]):
+            point = narrowed(minus(column(points, n), origin))
+            answers[0, n], answers[1, n] = light_at(point, unit(column(normals, n)), to_eye, light)
+    else:  # In a loop of its own, the compiler drops what a plain sun does not need.
+        sun = Source(light.place, False, ZERO, light.color, ZERO, ZERO)
+        for n in range(normals.shape[1]):
+            answers[0, n], answers[1, n] = light_at(to_eye, unit(column(normals, n)), to_eye, sun)
+    return answers
 
 
 @kernel
-def light_at_center(
-    corners: Triple, normal: Vector, eye: Vector, light: Source
-) -> tuple[float, float]:
-    """Flat shading: the light in the middle of a face stands for all of it."""
-    return light_at(blend((1 / 3, 1 / 3, 1 / 3), *corners), normal, eye, light)
-
-
-@kernel
-def normals_at(corners: Triple, given: np.ndarray, face: int, shading: int, eye: Vector) -> Triple:
-    """The normal at each corner, on the eye's side: the mesh's own three, or else the face's."""
-    flat = face_normal(corners)
-    is_back = shows_back(corners, flat, eye)
-    if shading != FLAT and len(given):
-        a, b, c = row(given, 3 * face), row(given, 3 * face + 1), row(given, 3 * face + 2)
-        if min(dot(a, a), dot(b, b), dot(c, c)) > 0:
-            # A face that a file has wound the wrong way has its normals on its back already.
-            side = -1.0 if is_back and dot(plus(plus(a, b), c), flat) > 0 else 1.0
-            return times(unit(a), side), times(unit(b), side), times(unit(c), side)
-    if is_back:
-        flat = times(flat, -1.0)
-    return flat, flat, flat
-
-
-@kernel
-def corner_light(
-    corners: Triple, normals: Triple, eye: Vector, light: Source, shading: int
-) -> tuple[Vector, Vector]:
-    """The light scattered at each corner, and the light mirrored, for pixels to blend."""
-    if shading == GOURAUD:
-        a = light_at(corners[0], normals[0], eye, light)
-        b = light_at(corners[1], normals[1], eye, light)
-        c = light_at(corners[2], normals[2], eye, light)
-    elif shading == FLAT:
-        a = b = c = light_at_center(corners, normals[0], eye, light)
-    else:
-        a = b = c = 0.0, 0.0  # Each pixel finds its own.
-    return (a[0], b[0], c[0]), (a[1], b[1], c[1])
-
-
-def source_of(light: Light | ArrayLike) -> Source:
-    """The numbers of a Sun, of a Lamp, or of the sun that lies in a direction."""
-    return (light if isinstance(light, Light) else Sun(light)).source()
+def add_light(
+    colors: np.ndarray, answers: np.ndarray, lights: np.ndarray, number: int, total: np.ndarray
+) -> None:
+    """Add what one light brings to `total`. The first light brings all the ambient light."""
+    light = source_in(lights, number)
+    ambient = light.ambient if number == 0 else ZERO
+    for channel in range(3):
+        tint = light.color[channel]
+        scattered, mirrored = (ONE - light.ambient) * tint, np.float32(255) * tint
+        for n in range(total.shape[1]):
+            own = colors[channel, n] * (ambient + scattered * answers[0, n])
+            total[channel, n] += own + mirrored * answers[1, n]
 
 
 def flat_colors(
@@ -181,32 +163,26 @@ def flat_colors(
     if light is None:
         return mesh.colors.copy()
     place = None if eye is None else tuple(valid.vector(eye, "eye").tolist())
-    return lit_faces(mesh, source_of(light), place)
+    return lit_faces(mesh, light_table([light if isinstance(light, Light) else Sun(light)]), place)
 
 
-def lit_faces(mesh: Mesh, light: Source, eye: Vector | None) -> np.ndarray:
+def lit_faces(mesh: Mesh, lights: np.ndarray, eye: Vector | None) -> np.ndarray:
     """`flat_colors`, for arguments that are known to be sound."""
-    colors, view = mesh.colors.copy(), (eye or (0.0, 0.0, 0.0), eye is not None)
-    compiled(light_faces)(mesh.vertices, mesh.faces, view, light, colors)
-    return colors
+    colors, view = np.empty_like(mesh.colors), (eye or (0.0, 0.0, 0.0), eye is not None)
 
-
-@kernel
-def light_faces(
-    vertices: np.ndarray,
-    faces: np.ndarray,
-    view: tuple[Vector, bool],
-    light: Source,
-    colors: np.ndarray,
-) -> None:
-    """Change each face's colour to what it looks like in the light."""
-    eye, has_two_sides = view
-    for face in range(len(faces)):
-        corners = face_corners(vertices, faces, face)
-        normal = face_normal(corners)
-        if has_two_sides and shows_back(corners, normal, eye):
-            normal = times(normal, -1.0)
-        diffuse, highlight = light_at_center(corners, normal, eye, light)
+    def light_some(some: range) -> None:
+        part, chosen = (
+            slice(some.start, some.stop),
+            np.arange(some.start, some.stop, dtype=np.uint32),
+        )
+        points, normals = compiled(face_centers)(mesh.vertices, mesh.faces, chosen, *view)
+        own = mesh.colors[part].T.astype(np.float32, order="C")
+        total = np.zeros_like(own)
+        for number in range(len(lights)):
+            answers = compiled(light_points)(points, normals, view[0], lights, number)
+            compiled(add_light)(own, answers, lights, number, total)
         for channel in range(3):
-            own = float(colors[face, channel])
-            colors[face, channel] = lit_channel(own, diffuse, highlight, light, channel)
+            colors[part, channel] = np.rint(np.minimum(total[channel], 255))
+
+    in_bands(light_some, (1, len(colors)))
+    return colors

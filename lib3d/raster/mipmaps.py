@@ -1,43 +1,30 @@
 """Mipmaps: ever smaller copies of a texture, and the one whose texels are the size of a pixel."""
 
-import math
-from itertools import accumulate
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.texture import Texture
-from lib3d.geometry.vectors import Vector, dot, face_corners, minus
-from lib3d.raster.rays import View, corner_weights, row_numbers
+from lib3d.geometry.vectors import ONE, ZERO, dot, row
+from lib3d.raster.fragments import Fragments
 
-_built: WeakKeyDictionary[Texture, tuple[list[np.ndarray], np.ndarray]] = WeakKeyDictionary()
+_built: WeakKeyDictionary[Texture, list[np.ndarray]] = WeakKeyDictionary()
 
 
 def pyramid(texture: Texture) -> list[np.ndarray]:
     """The texture's pixels, then half the size, and so on down to one texel. It is built once."""
-    return list(_mipmaps(texture)[0])
-
-
-def smaller_levels(texture: Texture) -> np.ndarray:
-    """The bytes of all the levels after the first, end to end."""
-    return _mipmaps(texture)[1]
-
-
-def _mipmaps(texture: Texture) -> tuple[list[np.ndarray], np.ndarray]:
     if texture not in _built:
-        height, width, channels = texture.pixels.shape
-        count = max(height, width).bit_length()
-        shapes = [(max(height >> n, 1), max(width >> n, 1), channels) for n in range(1, count)]
-        store, levels = np.zeros(sum(map(math.prod, shapes)), np.uint8), [texture.pixels]
-        for shape, end in zip(shapes, accumulate(map(math.prod, shapes)), strict=True):
-            smaller = store[end - math.prod(shape) : end].reshape(shape)
-            compiled(shrink)(levels[-1], smaller)
-            smaller.flags.writeable = False
-            levels.append(smaller)
-        store.flags.writeable = False
-        _built[texture] = levels, store
-    return _built[texture]
+        levels = [texture.pixels]
+        if texture.is_solid and levels[0].shape[2] == 4:  # A cutoff of 0 ignores alpha.
+            levels[0] = np.where((0, 0, 0, 1), np.uint8(255), levels[0])
+        while levels[-1].shape[:2] != (1, 1):
+            height, width, channels = levels[-1].shape
+            levels[-1].flags.writeable = False
+            levels.append(np.zeros((max(height // 2, 1), max(width // 2, 1), channels), np.uint8))
+            compiled(shrink)(*levels[-2:])
+        _built[texture] = levels
+    return list(_built[texture])
 
 
 @kernel
@@ -51,13 +38,13 @@ def shrink(big: np.ndarray, small: np.ndarray) -> None:
     for y in range(height):
         for x in range(width):
             red = green = blue = total = 0.0
-            for row in range(2 * y, min(2 * y + 3, len(big))):
+            for line in range(2 * y, min(2 * y + 3, len(big))):
                 for column in range(2 * x, min(2 * x + 3, big.shape[1])):
-                    weight = overlap(row, y, tall) * overlap(column, x, wide)
-                    weight *= big[row, column, 3] if channels == 4 else 1
-                    red += weight * big[row, column, 0]
-                    green += weight * big[row, column, 1]
-                    blue += weight * big[row, column, 2]
+                    weight = overlap(line, y, tall) * overlap(column, x, wide)
+                    weight *= big[line, column, 3] if channels == 4 else 1
+                    red += weight * big[line, column, 0]
+                    green += weight * big[line, column, 1]
+                    blue += weight * big[line, column, 2]
                     total += weight
             if total > 0:
                 small[y, x, 0], small[y, x, 1] = np.rint(red / total), np.rint(green / total)
@@ -73,49 +60,49 @@ def overlap(old: int, new: int, size: float) -> float:
 
 
 @kernel
-def measure_footprints(
-    spans: np.ndarray, model: tuple[np.ndarray, ...], view: View, footprints: np.ndarray
-) -> None:
-    """Give each pixel the change in u and v for a step to the right, and then for a step down."""
-    vertices, faces, uv = model
-    pixel = 0
+def mipmap_levels(
+    fragments: Fragments, texels: np.ndarray, uv: np.ndarray, sizes: np.ndarray
+) -> np.ndarray:
+    """The level, with its fraction, at which the longer side of each fragment is one texel.
+
+    `texels` is the table of the corners' (u, v), and `uv` is its blend. `sizes` is the width and
+    the height of each face's texture, times the distance between samples.
+    """
+    spans, _, slots, starts, planes, _ = fragments
+    levels = np.empty(uv.shape[1], np.float32)
     for span in range(len(spans)):
-        y, left, right, face = spans[span, 0], spans[span, 1], spans[span, 2], spans[span, 3]
-        corners = face_corners(vertices, faces, face)
-        start, across = row_numbers(corners, view.eye, view.rays, y)
-        down = minus(row_numbers(corners, view.eye, view.rays, y + 1)[0], start)
-        us = uv[face, 0, 0], uv[face, 1, 0], uv[face, 2, 0]
-        vs = uv[face, 0, 1], uv[face, 1, 1], uv[face, 2, 1]
-        for x in range(left, right):
-            weights = corner_weights(start, across, x)
-            u, v = dot(weights, us), dot(weights, vs)
-            scale = view.spacing / max(summed(start) + x * summed(across), 1e-100)
-            for side, step in enumerate((across, down)):
-                # u is one sum over another, and this is the rule for the slope of a quotient.
-                footprints[pixel, side, 0] = (dot(step, us) - u * summed(step)) * scale
-                footprints[pixel, side, 1] = (dot(step, vs) - v * summed(step)) * scale
-            pixel += 1
-
-
-@kernel
-def summed(numbers: Vector) -> float:
-    return numbers[0] + numbers[1] + numbers[2]
-
-
-def levels_for(texture: Texture, footprints: np.ndarray) -> np.ndarray:
-    """The level, with its fraction, at which each footprint's longer side is one texel."""
-    height, width, _ = texture.pixels.shape
-    levels = np.empty(len(footprints))
-    compiled(choose_levels)(footprints, width, height, levels)
+        slot, first = slots[span], starts[span]
+        across, down, origin = (
+            row(planes, 3 * slot),
+            row(planes, 3 * slot + 1),
+            row(planes, 3 * slot + 2),
+        )
+        us = texels[0, 3 * slot], texels[0, 3 * slot + 1], texels[0, 3 * slot + 2]
+        vs = texels[1, 3 * slot], texels[1, 3 * slot + 1], texels[1, 3 * slot + 2]
+        width, height, ones = sizes[0, slot], sizes[1, slot], (1.0, 1.0, 1.0)
+        start = dot(origin, ones) + spans[span, 0] * dot(down, ones)
+        offset = float(spans[span, 1]) - first
+        for n in range(first, starts[span + 1]):
+            # u is one sum over another, and this is the rule for the slope of a quotient.
+            u, v, total = uv[0, n], uv[1, n], start + (n + offset) * dot(across, ones)
+            a = (dot(across, us) - u * dot(across, ones)) * width
+            b = (dot(across, vs) - v * dot(across, ones)) * height
+            c = (dot(down, us) - u * dot(down, ones)) * width
+            d = (dot(down, vs) - v * dot(down, ones)) * height
+            levels[n] = min(max(a * a + b * b, c * c + d * d) / max(total * total, 1e-200), 1e9)
+    for n in range(len(levels)):  # So far it is the side's square. Each level halves the texture.
+        levels[n] = np.float32(0.5) * quick_log2(levels[n]) if levels[n] > 1 else ZERO
     return levels
 
 
 @kernel
-def choose_levels(footprints: np.ndarray, width: int, height: int, levels: np.ndarray) -> None:
-    """Each level halves the texture, so the level is a logarithm. It is never below 0."""
-    for pixel in range(len(levels)):
-        longest = 1.0  # squared
-        for side in range(2):
-            u, v = footprints[pixel, side, 0] * width, footprints[pixel, side, 1] * height
-            longest = max(longest, u * u + v * v)
-        levels[pixel] = math.log2(longest) / 2
+def quick_log2(number: np.float32) -> np.float32:
+    """log₂ of a float32 from 1 to 2³², within 0.00002. `math.log2` cannot do several at once."""
+    whole = ZERO
+    for step in range(5):
+        bits = 16 >> step
+        if number >= np.float32(1 << bits):
+            number, whole = number * np.float32(1 / (1 << bits)), whole + np.float32(bits)
+    z = (number - ONE) / (number + ONE)  # The series is 2 (z + z³/3 + z⁵/5 + z⁷/7) / ln 2.
+    series = np.float32(0.577078) + z * z * np.float32(0.412199)
+    return whole + z * (np.float32(2.88539) + z * z * (np.float32(0.961797) + z * z * series))

@@ -1,21 +1,48 @@
-"""The colour of a texture at (u, v). A texture's own pixels are called texels."""
+"""The sampler: the colour of a texture at each of many places. Its own pixels are called texels.
 
-import math
+A loop that looks something up does one fragment at a time, and any other does many at once. So
+finding the texels, fetching them and blending them are separate loops.
+"""
 
 import numpy as np
 
 from lib3d.compiling import kernel
-from lib3d.geometry.texture import Texture
-from lib3d.geometry.vectors import Vector, plus, times
+from lib3d.geometry.vectors import ONE, ZERO
+from lib3d.raster.atlas import MIRROR, REPEAT, Atlas
+from lib3d.raster.spans import run_end
 
 SAMPLINGS = ("nearest", "bilinear", "trilinear")
-REPEAT, MIRROR, CLAMP = range(3)
-WRAP_CODES = {"repeat": REPEAT, "mirror": MIRROR, "clamp": CLAMP}
+NEAREST, BILINEAR, TRILINEAR = range(3)
+PER_BYTE = np.float32(1 / 255)
+ROUNDING = 1e-6  # Alphas that are closer than this differ only by float32's rounding.
 
 
-def wrap_codes(texture: Texture) -> tuple[int, int]:
-    """A texture's wrap rules, as the numbers that compiled code takes."""
-    return WRAP_CODES[texture.wrap[0]], WRAP_CODES[texture.wrap[1]]
+@kernel
+def sample(
+    atlas: Atlas, textures: np.ndarray, uv: np.ndarray, levels: np.ndarray, sampling: int
+) -> np.ndarray:
+    """(4, N): the colour at each (u, v) of its own texture, then its alpha, from 0 to 1."""
+    count, depth = len(textures), atlas.images.shape[1]
+    rgba = np.zeros((4, count), np.float32)
+    images, shares = np.empty(count, np.int32), np.empty(count, np.float32)
+    for above in range(2):  # The level below each fragment's own, and then the one above it.
+        is_needed = False
+        for n in range(count):
+            level = min(levels[n], np.float32(depth - 1))
+            whole = np.floor(level)
+            images[n] = np.int32(textures[n]) * depth + min(np.int32(whole) + above, depth - 1)
+            shares[n] = level - whole if above else ONE - (level - whole)
+            is_needed |= level > whole
+        places, fractions = locate(atlas, images, uv, 1.0 if sampling == NEAREST else 0.5)
+        if sampling == NEAREST:
+            add_nearest(fetch(atlas.texels, places, 1), rgba)
+        else:
+            add_bilinear(fetch(atlas.texels, places, 4), fractions, shares, rgba)
+        if not is_needed:
+            break
+    if len(atlas.cutoffs):
+        finish_alpha(atlas.cutoffs, textures, rgba)
+    return rgba
 
 
 @kernel
@@ -29,49 +56,85 @@ def wrapped(t: float, wrap: int) -> float:
 
 
 @kernel
-def texel(texture: np.ndarray, column: int, up: int) -> Vector:
-    """The texel in `column`, `up` rows from the bottom."""
-    x, y = np.uint32(column), np.uint32(len(texture) - 1 - up)
-    return float(texture[y, x, 0]), float(texture[y, x, 1]), float(texture[y, x, 2])
+def locate(
+    atlas: Atlas, images: np.ndarray, uv: np.ndarray, shift: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The place of a texel and of the one above it, and how far across and up from it (u, v) is.
+
+    A `shift` of 1 steps over the border, to the texel that (u, v) is in. One of 0.5 finds the
+    lower left of the four whose centres lie round it.
+    """
+    count, (textures, depth, _) = len(images), atlas.images.shape
+    places, fractions = np.empty((2, count), np.uint32), np.empty((2, count), np.float32)
+    first = 0
+    while first < count:
+        stop = run_end(images, first) if textures * depth > 1 else count
+        start, width, height, wrap_u, wrap_v = atlas.images[
+            images[first] // depth, images[first] % depth
+        ]
+        for n in range(np.uint32(first), np.uint32(stop)):
+            x = wrapped(uv[0, n], wrap_u) * width + shift
+            y = wrapped(uv[1, n], wrap_v) * height + shift
+            place = start + np.int32(y) * (width + 2) + np.int32(x)
+            places[0, n], places[1, n] = place, place + width + 2
+            fractions[0, n], fractions[1, n] = x - np.int32(x), y - np.int32(y)
+        first = stop
+    return places, fractions
 
 
 @kernel
-def nearest_place(t: float, count: int, wrap: int) -> int:
-    """Which of `count` texels a u or a v falls in."""
-    return min(int(wrapped(t, wrap) * count), count - 1)
+def fetch(texels: np.ndarray, places: np.ndarray, corners: int) -> np.ndarray:
+    """The texel at each place, or all four: lower left, lower right, upper left and upper right."""
+    found = np.empty((corners, places.shape[1]), np.int32)
+    for n in range(places.shape[1]):
+        low, high = places[0, n], places[1, n]
+        found[0, n] = texels[low]
+        if corners > 1:
+            found[1, n], found[2, n], found[3, n] = texels[low + 1], texels[high], texels[high + 1]
+    return found
 
 
 @kernel
-def nearest(texture: np.ndarray, u: float, v: float, wrap: tuple[int, int]) -> Vector:
-    """The one texel that (u, v) falls in."""
-    height, width, _ = texture.shape
-    return texel(texture, nearest_place(u, width, wrap[0]), nearest_place(v, height, wrap[1]))
+def byte_of(texel: int, channel: int) -> np.float32:
+    return np.float32(np.int32((texel >> 8 * channel) & 255))
 
 
 @kernel
-def neighbors(t: float, count: int, wrap: int) -> tuple[int, int, float]:
-    """The two texels whose centres lie either side of `t`, and the second one's share."""
-    place = wrapped(t, wrap) * count - 0.5
-    first = math.floor(place)
-    second, share = first + 1, place - first
-    if first < 0:
-        first = count - 1 if wrap == REPEAT else 0
-    if second == count:
-        second = 0 if wrap == REPEAT else count - 1
-    return first, second, share
+def add_nearest(texels: np.ndarray, rgba: np.ndarray) -> None:
+    """Colour is added times its alpha, or texels that cannot be seen would leave a fringe."""
+    for n in range(rgba.shape[1]):
+        texel = texels[0, n]
+        rgba[3, n] = alpha = byte_of(texel, 3) * PER_BYTE
+        for channel in range(3):
+            rgba[channel, n] = alpha * byte_of(texel, channel)
 
 
 @kernel
-def mix(start: Vector, end: Vector, share: float) -> Vector:
-    return plus(times(start, 1 - share), times(end, share))
+def add_bilinear(
+    texels: np.ndarray, fractions: np.ndarray, shares: np.ndarray, rgba: np.ndarray
+) -> None:
+    """Add each fragment's share of a blend of four texels, each times its alpha."""
+    for n in range(rgba.shape[1]):
+        a, b, c, d = texels[0, n], texels[1, n], texels[2, n], texels[3, n]
+        across, up = fractions[0, n], fractions[1, n]
+        low, high = shares[n] * (ONE - up), shares[n] * up
+        of_a = low * (ONE - across) * (byte_of(a, 3) * PER_BYTE)
+        of_b = low * across * (byte_of(b, 3) * PER_BYTE)
+        of_c = high * (ONE - across) * (byte_of(c, 3) * PER_BYTE)
+        of_d = high * across * (byte_of(d, 3) * PER_BYTE)
+        rgba[3, n] += of_a + of_b + of_c + of_d
+        for channel in range(3):
+            below = of_a * byte_of(a, channel) + of_b * byte_of(b, channel)
+            rgba[channel, n] += below + of_c * byte_of(c, channel) + of_d * byte_of(d, channel)
 
 
 @kernel
-def bilinear(texture: np.ndarray, u: float, v: float, wrap: tuple[int, int]) -> Vector:
-    """A blend of the four texels round (u, v)."""
-    height, width, _ = texture.shape
-    left, right, across = neighbors(u, width, wrap[0])
-    low, high, up = neighbors(v, height, wrap[1])
-    below = mix(texel(texture, left, low), texel(texture, right, low), across)
-    above = mix(texel(texture, left, high), texel(texture, right, high), across)
-    return mix(below, above, up)
+def finish_alpha(cutoffs: np.ndarray, textures: np.ndarray, rgba: np.ndarray) -> None:
+    """Turn the sums back into ordinary colours, and make a cut-out's alpha all or nothing."""
+    for channel in range(3):
+        for n in range(rgba.shape[1]):
+            rgba[channel, n] = rgba[channel, n] / rgba[3, n] if rgba[3, n] > 0 else ZERO
+    for n in range(rgba.shape[1]):
+        cutoff, alpha = cutoffs[np.uint32(textures[n])], rgba[3, n]
+        if cutoff >= 0:
+            rgba[3, n] = ONE if alpha > max(cutoff - ROUNDING, 0.0) else ZERO

@@ -1,18 +1,28 @@
 """Shaders: a function of your own that colours the visible pixels, all at once, in numpy."""
 
 import traceback
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lib3d import valid
+from lib3d.compiling import compiled
 from lib3d.geometry.directions import dots, units
+from lib3d.geometry.mesh import Mesh
 from lib3d.geometry.texture import Texture
+from lib3d.raster.atlas import atlas_of
+from lib3d.raster.bands import in_bands
+from lib3d.raster.blending import blank_canvas, blend_over, round_to_pixels
+from lib3d.raster.corners import face_vertices
 from lib3d.raster.filtering import read_texture
-from lib3d.raster.fragments import Fragments
+from lib3d.raster.fragments import Fragments, View, fragments_of
+from lib3d.raster.lighting import PIXEL, SHADINGS
 from lib3d.raster.look import Look, Shader
-from lib3d.raster.several_lights import Reaching, lit_colors
+from lib3d.raster.rays import blended, depths_of
+from lib3d.raster.spans import Layers
+from lib3d.raster.stages import Model, Shadows, lit_colors, model_of, surface_colors
 
 
 class Pixels:
@@ -22,11 +32,29 @@ class Pixels:
     world, and directions have length 1. The arrays are the shader's own, to change as it likes.
     """
 
-    def __init__(self, fragments: Fragments, look: Look, reaching: Reaching) -> None:
-        self._fragments, self._look, self._reaching = fragments, look, reaching
+    def __init__(
+        self,
+        mesh: Mesh,
+        view: View,
+        look: Look,
+        layers: Callable[[range], Layers],
+        shadows: Shadows,
+        size: tuple[int, int],
+    ) -> None:
+        self._mesh, self._view, self._look, self._size = mesh, view, look, size
+        self._model, self._shadows = model_of(mesh, look.sampling), shadows
+        self._layers = in_bands(layers, size)
+        self._fragments = in_bands(
+            lambda rows: compiled(fragments_of)(self._layers[rows].spans, *self._model[:2], view),
+            size,
+        )
+        self._parts, self._count = {}, 0  # Each band's part of our arrays.
+        for rows, fragments in self._fragments.items():
+            self._parts[rows] = slice(self._count, self._count + fragments.weights.shape[1])
+            self._count = self._parts[rows].stop
 
     def __len__(self) -> int:
-        return self._fragments.count
+        return self._count
 
     def __repr__(self) -> str:
         names = [name for name in vars(Pixels) if name[0] != "_"]
@@ -35,61 +63,66 @@ class Pixels:
     @cached_property
     def x(self) -> np.ndarray:
         """(N,): the column in the frame."""
-        return self._fragments.x.copy()
+        return self._of_spans(lambda it, first: it.spans[:, 1] - first) + np.arange(len(self))
 
     @cached_property
     def y(self) -> np.ndarray:
         """(N,): the row in the frame."""
-        return self._fragments.y.copy()
+        return self._of_spans(lambda it, _: it.spans[:, 0])
 
     @cached_property
     def face(self) -> np.ndarray:
         """(N,): the face's number in the mesh."""
-        return self._fragments.each(self._fragments.span_faces)
+        return self._of_spans(lambda it, _: it.spans[:, 3]).astype(np.intp)
 
     @cached_property
     def depth(self) -> np.ndarray:
         """(N,): how far in front of the eye the point is."""
-        return self._fragments.depth.copy()
+        return self._joined(1, lambda it, _: depths_of(it, self._mesh, self._view))[:, 0]
 
     @cached_property
     def point(self) -> np.ndarray:
         """(N, 3): the point on the face."""
-        return self._fragments.point.copy()
+        return self._blend(3, self._corners)
 
     @cached_property
     def normal(self) -> np.ndarray:
         """(N, 3): straight out of the surface, on the eye's side. It is smooth if the mesh is."""
-        return units(self._fragments.blend(self._fragments.corner_normals))
+
+        def at_corners(faces: np.ndarray) -> np.ndarray:
+            _, normals = compiled(face_vertices)(*self._model[:3], faces, self._view.eye)
+            return normals.T.reshape(-1, 3, 3)
+
+        return units(self._blend(3, at_corners))
 
     @cached_property
     def tangent(self) -> np.ndarray:
         """(N, 3): along the surface, the way that u grows; with no uv, along an edge."""
-        along = self._fragments.each(self._uv_directions[0])
+        along = self._blend(3, lambda faces: self._uv_directions(faces)[0])
         return units(along - self.normal * dots(along, self.normal))
 
     @cached_property
     def bitangent(self) -> np.ndarray:
         """(N, 3): square to the normal and the tangent, on the side where v grows."""
         across = np.cross(self.normal, self.tangent)
-        return np.where(
-            dots(across, self._fragments.each(self._uv_directions[1])) < 0, -across, across
-        )
+        along = self._blend(3, lambda faces: self._uv_directions(faces)[1])
+        return np.where(dots(across, along) < 0, -across, across)
 
     @cached_property
     def to_eye(self) -> np.ndarray:
         """(N, 3): from the point towards the eye."""
-        return units(self._fragments.view.eye - self._fragments.point)
+        return units(self._blend(3, lambda faces: self._view.eye - self._corners(faces)))
 
     @cached_property
     def uv(self) -> np.ndarray:
         """(N, 2): the place on the texture, or zeros if the mesh has no uv."""
-        return self._fragments.uv.copy()
+        uv = self._mesh.uv
+        return np.zeros((len(self), 2)) if uv is None else self._blend(2, lambda faces: uv[faces])
 
     @cached_property
     def color(self) -> np.ndarray:
         """(N, 3): the surface's own colour, from 0 to 255, with its texture and with no light."""
-        return self._fragments.color.copy()
+        return self._joined(3, lambda _, rows: self._surface(rows, self._model))
 
     def read(
         self, texture: Texture, uv: ArrayLike | None = None, level: ArrayLike = 0
@@ -99,53 +132,120 @@ class Pixels:
         It is read at the pixels' own (u, v), with the mipmaps that suit them, or else at `uv`,
         in the mipmaps of `level`.
         """
-        if uv is not None or np.any(level):
+        if uv is not None or np.any(level) or self._mesh.uv is None:
             return read_texture(texture, self.uv if uv is None else uv, self._look.sampling, level)
         channels = valid.instance(texture, Texture, "texture").pixels.shape[2]
-        return self._fragments.read(texture)[:, :channels]
+        model = self._model._replace(
+            **{name: getattr(self._model, name)[:0] for name in ("colors", "opacity", "textures")},
+            uv=self._mesh.uv,
+            atlas=atlas_of((texture,), self._look.sampling == "trilinear"),
+        )
+        found = self._joined(channels, lambda _, rows: self._surface(rows, model))
+        found[:, 3:] *= 255
+        return found.clip(max=255, out=found)
 
     def lit(self, normal: ArrayLike | None = None, color: ArrayLike | None = None) -> np.ndarray:
         """(N, 3): the colours under `render`'s lights and shadows.
 
         Give a `normal`, of any length, or a `color`, to light that in place of the surface's own.
         """
-        normals = None if normal is None else self._triples(normal, "normal")
-        colors = self._fragments.color if color is None else self._triples(color, "color")
-        return lit_colors(self._fragments, self._look, self._reaching, colors, normals)
+        normals = np.empty((0, 3)) if normal is None else units(self._triples(normal, "normal"))
+        colors = None if color is None else self._triples(color, "color")
+        shading = SHADINGS.index(self._look.shading) if normal is None else PIXEL
+
+        def light(fragments: Fragments, rows: range) -> np.ndarray:
+            part, rgba = self._parts[rows], self._surface(rows, self._model)
+            if colors is not None:
+                rgba[:3] = colors[part].T
+            if not len(self._look.lights):
+                return rgba
+            lighting = self._look.lights, shading, self._shadows(rows), 0
+            own = normals[part].T.astype(np.float32, order="C")
+            return compiled(lit_colors)(fragments, self._model, self._view.eye, lighting, own, rgba)
+
+        return self._joined(3, light)
 
     def interpolate(self, values: ArrayLike) -> np.ndarray:
         """(N, K): your own `values` at the corners of the mesh's faces, (F, 3, K), blended."""
-        known = valid.numbers(values, "values", keep=np.float64)
-        faces = len(self._fragments.mesh.faces)
-        if known.ndim != 3 or known.shape[:2] != (faces, 3):
-            raise ValueError(f"values must have shape ({faces}, 3, K), not {known.shape}")
-        return self._fragments.blend(known.take(self._fragments.span_faces, 0))
+        known, count = valid.numbers(values, "values", keep=np.float64), len(self._mesh.faces)
+        if known.ndim != 3 or known.shape[:2] != (count, 3):
+            raise ValueError(f"values must have shape ({count}, 3, K), not {known.shape}")
+        return self._blend(known.shape[2], lambda faces: known[faces])
+
+    def _joined(self, count: int, stage: Callable[[Fragments, range], np.ndarray]) -> np.ndarray:
+        """(N, count): the first rows of what a stage gives for each band."""
+        joined = np.empty((count, len(self)))
+
+        def run(rows: range) -> None:
+            joined[:, self._parts[rows]] = stage(self._fragments[rows], rows)[:count]
+
+        in_bands(run, self._size)
+        return joined.T
+
+    def _blend(self, count: int, at_corners: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        return self._joined(count, lambda it, _: blended(it, at_corners(it.faces)))
+
+    def _of_spans(self, value: Callable[[Fragments, np.ndarray], np.ndarray]) -> np.ndarray:
+        """A whole number for each span, given the row of its first pixel, as one for each pixel."""
+        parts = []
+        for rows, fragments in self._fragments.items():
+            starts = fragments.starts.astype(np.int64) + self._parts[rows].start
+            parts.append(value(fragments, starts[:-1]).repeat(np.diff(starts).astype(np.intp)))
+        return np.concatenate(parts, dtype=np.int64)
+
+    def _surface(self, rows: range, model: Model) -> np.ndarray:
+        return compiled(surface_colors)(self._fragments[rows], model, self._view.spacing)
+
+    def _corners(self, faces: np.ndarray) -> np.ndarray:
+        return self._mesh.vertices.take(self._mesh.faces.take(faces, 0), 0)
 
     def _triples(self, values: ArrayLike, name: str) -> np.ndarray:
-        array = valid.numbers(values, name, keep=np.float64)
+        array = valid.array_of(values, name)
+        array = valid.numbers(array.T, name, keep=np.float64).T
         if array.shape not in ((3,), (len(self), 3)):
             raise ValueError(f"{name} must have shape ({len(self)}, 3) or (3,), not {array.shape}")
-        return array if array.ndim == 2 else np.tile(array, (len(self), 1))
+        return np.broadcast_to(array, (len(self), 3))
 
-    @cached_property
-    def _uv_directions(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each span, the ways along its face in which u alone grows, and v alone."""
-        fragments = self._fragments
-        a, b, c = fragments.corners.swapaxes(0, 1)
-        if fragments.mesh.uv is None:
-            return b - a, c - a
-        uv = fragments.mesh.uv.take(fragments.span_faces, 0)
-        (u1, v1), (u2, v2) = (uv[:, 1:] - uv[:, :1]).transpose(1, 2, 0)[..., None]
-        way = np.sign(u1 * v2 - u2 * v1)
-        along_u, along_v = (b - a) * v2 - (c - a) * v1, (c - a) * u1 - (b - a) * u2
-        return np.where(way, way * along_u, b - a), np.where(way, way * along_v, c - a)
+    def _uv_directions(self, faces: np.ndarray) -> np.ndarray:
+        """The ways along each face in which u alone grows, and v alone, at each of its corners."""
+        a, b, c = self._corners(faces).swapaxes(0, 1)
+        ways = np.array([b - a, c - a])
+        if self._mesh.uv is not None:
+            uv = self._mesh.uv[faces]
+            (u1, v1), (u2, v2) = (uv[:, 1:] - uv[:, :1]).transpose(1, 2, 0)[..., None]
+            sign = np.sign(u1 * v2 - u2 * v1)
+            along = np.array([(b - a) * v2 - (c - a) * v1, (c - a) * u1 - (b - a) * u2])
+            ways = np.where(sign, sign * along, ways)
+        return ways[:, :, None].repeat(3, axis=2)
+
+    def _paint(self, colors: np.ndarray, pixels: np.ndarray) -> None:
+        """Lay the shader's colours on the background, each with the surface's own alpha."""
+
+        def paint_band(rows: range) -> None:
+            (spans, solid), fragments = self._layers[rows], self._fragments[rows]
+            rgba = np.ones((4, fragments.weights.shape[1]), np.float32)
+            rgba[:3] = colors[self._parts[rows]].T.clip(0, 255)
+            if solid < len(spans):
+                first = fragments.starts[solid]
+                rgba[3, first:] = self._surface(rows, self._model)[3, first:]
+            band = pixels[rows.start : rows.stop].ravel()
+            canvas = compiled(blank_canvas)(band, self._look.background)
+            compiled(blend_over)(spans, rgba, rows.start, self._size[0], canvas)
+            compiled(round_to_pixels)(canvas, band)
+
+        in_bands(paint_band, self._size)
 
 
-def run_shader(shader: Shader, fragments: Fragments, look: Look, reaching: Reaching) -> np.ndarray:
+def paint_by_shader(shader: Shader, given: Pixels, pixels: np.ndarray) -> None:
+    """Fill in a frame's `pixels`. The shader is called once, if there is anything to colour."""
+    given._paint(_run(shader, given) if len(given) else np.empty((0, 3)), pixels)
+
+
+def _run(shader: Shader, given: Pixels) -> np.ndarray:
     """The colours that `shader` returns. Whatever goes wrong becomes a short ValueError."""
-    name, count = f"the shader {getattr(shader, '__name__', '')}".strip(), fragments.count
+    name, count = f"the shader {getattr(shader, '__name__', '')}".strip(), len(given)
     try:
-        answer = shader(Pixels(fragments, look, reaching))
+        answer = shader(given)
     except Exception as error:
         raise ValueError(
             f"{name} stopped{_place(error)}: {type(error).__name__}: {error}"
@@ -162,10 +262,10 @@ def run_shader(shader: Shader, fragments: Fragments, look: Look, reaching: Reach
         broken = np.flatnonzero(~np.isfinite(colors).all(axis=1))
         raise ValueError(
             f"{name} returned NaN or infinity for {len(broken)} of {count} pixels, first at "
-            f"({fragments.x[broken[0]]}, {fragments.y[broken[0]]}): look for a division by 0, "
+            f"({given.x[broken[0]]}, {given.y[broken[0]]}): look for a division by 0, "
             "or a root or power of a negative number"
         )
-    return np.ascontiguousarray(colors, float)
+    return colors
 
 
 def _place(error: Exception) -> str:

@@ -1,26 +1,22 @@
 """From the faces that each pixel shows to its colour. Whatever is hidden is never shaded."""
 
-import functools
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lib3d import palette, valid
-from lib3d.compiling import compiled
+from lib3d.compiling import compiled, kernel
 from lib3d.geometry.camera import Camera
 from lib3d.geometry.mesh import Mesh
-from lib3d.raster import quick_shading
-from lib3d.raster.blending import lay_over
-from lib3d.raster.fragments import Fragments
-from lib3d.raster.lighting import lit_faces
+from lib3d.raster.bands import in_bands
+from lib3d.raster.fragments import View
+from lib3d.raster.lighting import SHADINGS, lit_faces
 from lib3d.raster.look import Lights, Look, Shader, look_of
-from lib3d.raster.rays import View, checked_faces, spans_in, view_of
-from lib3d.raster.several_lights import lit_colors
-from lib3d.raster.shaders import run_shader
-
-# For a light's number, the share of it that reaches each of some fragments.
-Shadows = Callable[[int, Fragments], np.ndarray]
+from lib3d.raster.rays import view_of
+from lib3d.raster.shaders import Pixels, paint_by_shader
+from lib3d.raster.spans import Layers, checked_faces, solid_layer
+from lib3d.raster.stages import Shadows, model_of, no_shadows, paint_spans
 
 
 def shade(
@@ -47,9 +43,12 @@ def shade(
     shares = valid.numbers(valid.array_of(lit, "lit", "biuf") * 1.0, "lit", keep=np.float64)
     if shares.shape != faces.shape or not 0 <= shares.min() <= shares.max() <= 1:
         raise ValueError(f"lit must be a number from 0 to 1 for each pixel, shape {faces.shape}")
-    if _is_common(mesh, look):
-        return quick_shading.by_spans(mesh, view, faces, look, shares)
-    return paint_fragments(mesh, view, faces, look, lambda _, it: shares[it.y, it.x])
+
+    def shadows(rows: range) -> np.ndarray:
+        part = slice(rows.start, rows.stop)
+        return np.tile(shares[part][faces[part] >= 0].astype(np.float32), (len(look.lights), 1))
+
+    return paint(mesh, view, faces, look, shadows=shadows)
 
 
 def paint(
@@ -57,45 +56,34 @@ def paint(
     view: View,
     faces: np.ndarray,
     look: Look,
+    layers: dict[range, Layers] | None = None,
     shadows: Shadows | None = None,
-    veils: np.ndarray | None = None,
 ) -> np.ndarray:
-    """What `paint_fragments` gives, by a short cut if there is one."""
-    if shadows or veils is not None or not _is_common(mesh, look):
-        return paint_fragments(mesh, view, faces, look, shadows, veils)
-    if look.shading != "flat" or mesh.textures:
-        return quick_shading.by_spans(mesh, view, faces, look, None)
-    colors = mesh.colors if look.is_unlit else lit_faces(mesh, look.sources[0], view.eye)
-    return quick_shading.by_table(faces, colors, look)
-
-
-def paint_fragments(
-    mesh: Mesh,
-    view: View,
-    faces: np.ndarray,
-    look: Look,
-    shadows: Shadows | None = None,
-    veils: np.ndarray | None = None,
-) -> np.ndarray:
-    """The pixels of the solid `faces`, under the see-through spans of `veils`, far ones first."""
-    spans = spans_in(faces)
-    all_spans = spans if veils is None else np.vstack([spans, veils])
-    fragments, pixels = Fragments(mesh, view, all_spans, look.sampling), look.backdrop(faces.shape)
-    if not fragments.count:
+    """The pixels of a frame's `faces`, or of each band's `layers` if those have been found."""
+    size, pixels = faces.shape[::-1], np.empty((*faces.shape, 3), np.uint8)
+    if not (layers or shadows or needs_surface(mesh, look)) and mesh.corner_colors is None:
+        # Each face is all of one colour, so the light stage need run only once for each.
+        colors = lit_faces(mesh, look.lights, view.eye) if len(look.lights) else mesh.colors
+        table = np.concatenate([look.background, colors.ravel()])
+        in_bands(
+            lambda rows: compiled(look_up)(_flat(faces, rows), table, _flat(pixels, rows)), size
+        )
         return pixels
-    reaching = functools.cache(lambda light: shadows(light, fragments) if shadows else None)
+    shown = layers.__getitem__ if layers else partial(solid_layer, faces)
+    shadows = shadows or no_shadows
     if look.shader is not None:
-        colors = run_shader(look.shader, fragments, look, reaching)
-    elif look.is_unlit:
-        colors = fragments.color
-    else:
-        colors = lit_colors(fragments, look, reaching, fragments.color)
-    alphas, solid = np.ones(fragments.count), np.count_nonzero(faces >= 0)
-    if veils is not None:
-        alphas[solid:] = fragments.alpha[solid:]
-    canvas = pixels.astype(float)
-    compiled(lay_over)(all_spans, colors, alphas, canvas)
-    return np.rint(canvas, out=canvas).astype(np.uint8)
+        paint_by_shader(look.shader, Pixels(mesh, view, look, shown, shadows, size), pixels)
+        return pixels
+    model, shading = model_of(mesh, look.sampling), SHADINGS.index(look.shading)
+
+    def paint_band(rows: range) -> None:
+        band = rows.start, size[0], look.background, _flat(pixels, rows)
+        compiled(paint_spans)(
+            *shown(rows), model, view, (look.lights, shading, shadows(rows)), band
+        )
+
+    in_bands(paint_band, size)
+    return pixels
 
 
 def needs_surface(mesh: Mesh, look: Look) -> bool:
@@ -104,8 +92,14 @@ def needs_surface(mesh: Mesh, look: Look) -> bool:
     return not is_bare or look.shading != "flat" or look.shader is not None
 
 
-def _is_common(mesh: Mesh, look: Look) -> bool:
-    if look.shader is not None or mesh.corner_colors is not None:
-        return False
-    has_quick_light = len(look.lights) == 1 or look.shading == "pixel"
-    return has_quick_light and all(texture.is_solid for texture in mesh.textures)
+def _flat(buffer: np.ndarray, rows: range) -> np.ndarray:
+    return buffer[rows.start : rows.stop].ravel()
+
+
+@kernel
+def look_up(faces: np.ndarray, table: np.ndarray, pixels: np.ndarray) -> None:
+    """Give each pixel its face's colour. The arrays are flat; `table` starts with the backdrop."""
+    for pixel in range(len(faces)):
+        start = 3 * np.uint32(faces[pixel] + 1)
+        for channel in range(3):
+            pixels[3 * pixel + channel] = table[start + channel]

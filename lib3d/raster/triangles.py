@@ -44,11 +44,14 @@ def sort_corners(corners: np.ndarray) -> tuple[Point, Point, Point]:
 
 
 @kernel
-def scan_triangle(corners: np.ndarray, width: int, height: int, spans: np.ndarray) -> int:
+def scan_triangle(
+    corners: np.ndarray, width: int, height: int, spans: np.ndarray, from_row: int = 0
+) -> int:
     """Write a (y, left, right) in `spans` for each row that has pixels, and count them."""
     top, middle, bottom = sort_corners(corners)
+    first, stop = first_pixel(top[1], height), first_pixel(bottom[1], height)
     count = 0
-    for y in range(first_pixel(top[1], height), first_pixel(bottom[1], height)):
+    for y in range(max(first, from_row), stop):
         center = y + 0.5
         start, end = (top, middle) if center < middle[1] else (middle, bottom)
         long_x = edge_x(top, bottom, center)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from lib3d.geometry.screen import ScreenTriangles, projected
 from lib3d.raster.frame import Visible
-from lib3d.visibility import bsp, painter, reverse_painter, sbuffer, zbuffer
+from lib3d.visibility import bsp, depth_buffer, painter, reverse_painter, sbuffer
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Method:
 METHODS = {
     "painter": Method(painter.fill, ScreenTriangles.far_to_near),
     "reverse_painter": Method(reverse_painter.fill, ScreenTriangles.near_to_far),
-    "zbuffer": Method(zbuffer.fill_soonest),
+    "zbuffer": Method(depth_buffer.fill),
     "sbuffer": Method(sbuffer.fill),
     "bsp": Method(painter.fill, project=bsp.project),
 }

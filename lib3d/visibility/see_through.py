@@ -1,80 +1,36 @@
-"""Faces that let something through: cut-outs, and the veils that have to be blended.
+"""Faces that let something through: cut-outs, and glass that has to be blended.
 
-A method decides the solid faces. The others are then tested against those pixel by pixel, and
-each pixel's veils are sorted for themselves, so even faces that cross come out right.
+A method decides the solid faces. Of the others, each fragment that is solid goes through the
+z-buffer. The rest go into an A-buffer, a sorted list for each pixel, so even faces that cross
+come out right.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.mesh import Mesh
 from lib3d.geometry.screen import ScreenTriangles
-from lib3d.raster.fragments import Fragments, spans_of
+from lib3d.raster.bands import in_bands
+from lib3d.raster.fragments import View, fragments_of
 from lib3d.raster.frame import Visible
-from lib3d.raster.nearness import nearness_at, nearness_slopes
-from lib3d.raster.rays import View, spans_in
-from lib3d.raster.triangles import scan_triangle
+from lib3d.raster.nearness import nearness_at
+from lib3d.raster.rays import depths_of
+from lib3d.raster.sampling import ROUNDING
+from lib3d.raster.spans import Layers, spans_in
+from lib3d.raster.stages import Model, model_of, surface_colors
+from lib3d.visibility.depth_buffer import Buffers, binned, rasterize, test_depths
 
-BATCH = 200_000  # fragments at a time, so that dense leaves take little memory
-MOST_VEILS = 20_000_000
-HAIR = 1e-9  # Rounding decides nothing smaller. A sticker that lies on a wall is in front of it.
+MOST_BLENDED = 20_000_000
+LEAD = 1 + 1e-9  # Rounding decides nothing smaller. A sticker on a wall is in front of it.
 
-
-@dataclass(frozen=True)
-class Layers:
-    """What each pixel shows, from the back to the front."""
-
-    solid: np.ndarray  # (H, W): the face that hides all behind it, or -1
-    veils: np.ndarray | None  # the spans in front of those, with each pixel's farthest first
-    visible: Visible  # with the nearest face that leaves any colour
+# Each pixel's farthest entry, or -1. Then for each entry the next nearer, its face and nearness.
+ABuffer = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
-def find_layers(
-    mesh: Mesh,
-    view: View,
-    triangles: ScreenTriangles,
-    draw: Callable[[ScreenTriangles], Visible],
-    sampling: str = "nearest",
-    threshold: float | None = None,
-) -> Layers:
-    """`draw` takes the solid triangles. With a `threshold`, any alpha is made all or nothing."""
-    if not (chosen := _see_through(mesh)[triangles.faces]).any():
-        visible = draw(triangles)
-        return Layers(visible.faces, None, visible)
-    visible = draw(triangles.take(~chosen))
-    seen, writes, nearness = visible.faces, visible.writes, _nearness(mesh, view, visible)
-    pieces, count, offered = [], 0, 0
-    for x, y, faces, here, tried in _in_front(triangles.take(chosen).near_to_far(), nearness):
-        alphas = Fragments(mesh, view, spans_of(x, y, faces), sampling).alpha
-        hides = alphas >= (threshold or 1) - HAIR
-        compiled(keep_nearest)(
-            x[hides], y[hides], faces[hides], here[hides], nearness, seen, writes
-        )
-        kept = ~hides & (alphas > HAIR) & (threshold is None)
-        pieces.append((x[kept], y[kept], faces[kept], here[kept]))
-        count, offered = count + kept.sum(), offered + tried
-        if count > MOST_VEILS:
-            raise ValueError(
-                f"see-through faces cover more than {MOST_VEILS:,} pixels, counting each layer: "
-                "draw a smaller frame, or give their texture a cutoff"
-            )
-    x, y, faces, here = map(np.concatenate, zip(*pieces, strict=True))
-    # Of two at one depth, the later face lies on top. Rounding keeps that steady across a face.
-    order = np.lexsort((faces, here.astype(np.float32), y * seen.shape[1] + x))
-    order = _by_layer(order[here[order] >= nearness[y, x][order] * (1 - HAIR)], x, y)
-    x, y, faces, here, front = x[order], y[order], faces[order], here[order], seen.copy()
-    compiled(keep_nearest)(x, y, faces, here, nearness, front, writes)
-    stats, written = visible.stats, int(writes.sum())
-    skipped = stats.pixels_skipped + offered - (written - stats.pixel_writes)
-    stats = replace(stats, triangles=len(triangles), pixel_writes=written, pixels_skipped=skipped)
-    visible = replace(visible, faces=front, stats=stats)
-    return Layers(seen, spans_of(x, y, faces), visible)
-
-
-def _see_through(mesh: Mesh) -> np.ndarray:
+def see_through_faces(mesh: Mesh) -> np.ndarray:
     """Which faces may let something through."""
     has_holes = [not texture.is_solid for texture in mesh.textures]
     is_clear = np.zeros(len(mesh.faces), bool) if mesh.opacity is None else mesh.opacity < 1
@@ -83,78 +39,139 @@ def _see_through(mesh: Mesh) -> np.ndarray:
     return is_clear
 
 
-def _nearness(mesh: Mesh, view: View, visible: Visible) -> np.ndarray:
-    """The z-buffer, or for another method, what a z-buffer would hold for its faces."""
-    if visible.nearness is not None:
-        return visible.nearness
-    solid = Fragments(mesh, view, spans_in(visible.faces), "nearest")
-    nearness = np.zeros(visible.faces.shape)
-    nearness[visible.faces >= 0] = 1 / np.maximum(solid.depth, 1e-300)
-    return nearness
+def find_layers(
+    mesh: Mesh,
+    view: View,
+    triangles: ScreenTriangles,
+    size: tuple[int, int],
+    draw: Callable[[ScreenTriangles, tuple[int, int]], Visible],
+    sampling: str,
+    cutoff: float | None = None,
+) -> tuple[Visible, dict[range, Layers] | None]:
+    """The nearest face that leaves any colour, and each band's layers, if there is any glass.
 
-
-def _in_front(triangles: ScreenTriangles, nearness: np.ndarray) -> Iterator[tuple]:
-    """Batches of the x, y, face and 1/depth of what is not hidden, with how many were tried."""
-    room = BATCH + nearness.size  # A batch ends only between triangles.
-    places, here = np.empty((3, room), np.int32), np.empty(room)
-    arrays, done = (triangles.corners, triangles.faces), 0
-    while done < len(triangles):
-        done, count, tried = compiled(list_fragments)(*arrays, done, nearness, places, here)
-        yield *places[:, :count], here[:count], int(tried)
-
-
-def _by_layer(order: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """From pixel by pixel to layer by layer, in which neighbours make long spans again."""
-    is_first = np.append(True, (np.diff(x[order]) != 0) | (np.diff(y[order]) != 0))[: len(order)]
-    index = np.arange(len(order))
-    return order[np.argsort(index - np.maximum.accumulate(index * is_first), kind="stable")]
-
-
-@kernel
-def list_fragments(
-    corners: np.ndarray,
-    faces: np.ndarray,
-    index: int,
-    nearness: np.ndarray,
-    places: np.ndarray,
-    found: np.ndarray,
-) -> tuple[int, int, int]:
-    """The z-buffer's loop from triangle `index` on, but it lists what passes and writes nothing.
-
-    It stops once it has a batch. It returns the next triangle, the number listed and that tried.
+    `draw` takes the solid triangles. With a `cutoff`, every alpha is made all or nothing.
     """
-    height, width = nearness.shape
-    spans = np.empty((height, 3), np.uint32)
-    count = tried = 0
-    while index < len(corners) and count < BATCH:
-        triangle = corners[index]
-        slopes = nearness_slopes(triangle)
-        for span in range(scan_triangle(triangle, width, height, spans)):
-            y, left, right = spans[span, 0], spans[span, 1], spans[span, 2]
-            tried += int(right - left)
-            for x in range(left, right):
-                here = nearness_at(slopes, x, y)
-                if here >= nearness[y, x] * (1 - HAIR):
-                    places[0, count], places[1, count], places[2, count] = x, y, faces[index]
-                    found[count] = here
-                    count += 1
-        index += 1
-    return index, count, tried
+    if mesh.is_solid or not (chosen := see_through_faces(mesh)[triangles.faces]).any():
+        return draw(triangles, size), None
+    visible, clear = draw(triangles.take(~chosen), size), triangles.take(chosen).near_to_far()
+    model, bins, blended = model_of(mesh, sampling), binned(clear, size), [0]
+    model = model._replace(colors=model.colors[:0])
+
+    def add_to_band(rows: range) -> tuple[Layers | None, int]:
+        buffers, order = _buffers(mesh, view, visible, rows), bins(rows)
+        batches, done, tried = [], 0, 0
+        while True:
+            spans, slopes, done, count = compiled(rasterize)(
+                clear.corners, clear.faces, order, done, buffers
+            )
+            alphas, tried = compiled(alphas_of)(spans, model, view), tried + count
+            holes = alphas < (cutoff or 1) - ROUNDING
+            compiled(test_depths)(spans, slopes, holes, LEAD, buffers)
+            if cutoff is None and (glass := holes & (alphas > ROUNDING)).any():
+                batches.append((spans.copy(), slopes.copy(), glass))
+            if done == len(order):
+                return None if cutoff else _peeled(batches, buffers, blended), tried
+
+    results = in_bands(add_to_band, size)
+    written, stats = int(visible.writes.sum()), visible.stats
+    tried = stats.pixel_writes + stats.pixels_skipped + sum(it[1] for it in results.values())
+    stats = replace(stats, triangles=len(triangles), pixel_writes=written)
+    visible = replace(visible, stats=replace(stats, pixels_skipped=int(tried) - written))
+    return visible, {rows: layers for rows, (layers, _) in results.items() if layers}
+
+
+def _buffers(mesh: Mesh, view: View, visible: Visible, rows: range) -> Buffers:
+    """A band of the z-buffer, or for another method, what a z-buffer would hold for its faces."""
+    part = slice(rows.start, rows.stop)
+    seen = visible.faces[part]
+    if visible.nearness is not None:
+        return rows.start, visible.nearness[part], seen, visible.writes[part]
+    fragments = compiled(fragments_of)(spans_in(seen, rows.start), mesh.vertices, mesh.faces, view)
+    nearness = np.zeros(seen.shape)
+    nearness[seen >= 0] = 1 / np.maximum(depths_of(fragments, mesh, view)[0], 1e-300)
+    return rows.start, nearness, seen, visible.writes[part]
+
+
+def _peeled(batches: list[tuple], buffers: Buffers, blended: list[int]) -> Layers:
+    """Sort a band's glass, and take it off a layer at a time. `blended` gets the count of it."""
+    top, _, seen, _ = buffers
+    layers, layer, count = [spans_in(seen, top)], np.empty_like(seen), 0
+    room = min(sum(np.count_nonzero(glass) for *_, glass in batches), 2 * MOST_BLENDED)
+    heads = np.full_like(seen, -1)
+    entries = heads, np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
+    for spans, slopes, glass in batches:
+        before, count = (
+            count,
+            compiled(insert_sorted)(spans, slopes, glass, buffers, entries, count),
+        )
+        blended.append(count - before)
+        if sum(blended) > MOST_BLENDED:
+            raise ValueError(
+                f"see-through faces cover more than {MOST_BLENDED:,} pixels, counting each layer: "
+                "draw a smaller frame, or give their texture a cutoff"
+            )
+    while count:
+        count -= compiled(peel_farthest)(entries, buffers, layer)
+        layers.append(spans_in(layer, top))
+    return Layers(np.concatenate(layers), len(layers[0]))
 
 
 @kernel
-def keep_nearest(
-    xs: np.ndarray,
-    ys: np.ndarray,
-    faces: np.ndarray,
-    found: np.ndarray,
-    nearness: np.ndarray,
-    seen: np.ndarray,
-    writes: np.ndarray,
-) -> None:
-    """Put listed fragments in the z-buffer. Of two at one depth, the later stays."""
-    for n in range(len(found)):
-        x, y = xs[n], ys[n]
-        if found[n] >= nearness[y, x] * (1 - HAIR):
-            nearness[y, x], seen[y, x] = found[n], faces[n]
-            writes[y, x] += 1
+def alphas_of(spans: np.ndarray, model: Model, view: View) -> np.ndarray:
+    """How much of what lies behind it each fragment of `spans` hides, from 0 to 1."""
+    fragments = fragments_of(spans, model.vertices, model.faces, view)
+    return surface_colors(fragments, model, view.spacing)[3]
+
+
+@kernel
+def insert_sorted(
+    spans: np.ndarray,
+    slopes: np.ndarray,
+    glass: np.ndarray,
+    buffers: Buffers,
+    entries: ABuffer,
+    count: int,
+) -> int:
+    """Add the `glass` fragments that nothing solid hides to `count` entries, and count again."""
+    (top, nearness, _, _), (heads, nexts, faces, nears) = buffers, entries
+    fragment = 0
+    for span in range(len(spans)):
+        y, left, right, face = spans[span, 0], spans[span, 1], spans[span, 2], spans[span, 3]
+        plane = slopes[span, 0], slopes[span, 1], slopes[span, 2], slopes[span, 3], slopes[span, 4]
+        line = np.uint32(y - top)
+        for x in range(left, right):
+            here = nearness_at(plane, x, y)
+            if glass[fragment] and here * LEAD > nearness[line, x]:
+                behind, ahead = -1, int(heads[line, x])
+                # Of two at one depth, the later face lies on top.
+                while ahead >= 0 and (
+                    nears[ahead] < here * LEAD
+                    if faces[ahead] < face
+                    else nears[ahead] * LEAD < here
+                ):
+                    behind, ahead = ahead, int(nexts[ahead])
+                nexts[count], faces[count], nears[count] = ahead, face, here
+                if behind < 0:
+                    heads[line, x] = count
+                else:
+                    nexts[behind] = count
+                count += 1
+            fragment += 1
+    return count
+
+
+@kernel
+def peel_farthest(entries: ABuffer, buffers: Buffers, layer: np.ndarray) -> int:
+    """Move each pixel's farthest entry to `layer` and to the frame's buffers. Count them."""
+    (_, nearness, seen, writes), (heads, nexts, faces, nears) = buffers, entries
+    count = 0
+    for y in range(heads.shape[0]):
+        for x in range(heads.shape[1]):
+            entry, layer[y, x] = heads[y, x], -1
+            if entry >= 0:
+                layer[y, x] = seen[y, x] = faces[entry]
+                heads[y, x], nearness[y, x] = nexts[entry], nears[entry]
+                writes[y, x] += 1
+                count += 1
+    return count

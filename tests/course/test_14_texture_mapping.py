@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from course_files import notebook_functions
 
-from lib3d import render
+from lib3d import Texture, render
 from lib3d.course import texture_mapping as lesson
 from lib3d.files.images import MOST_PIXELS, read_image
+from lib3d.raster.filtering import read_texture
 from lib3d.raster.rays import interpolate
-from lib3d.raster.sampling import REPEAT, bilinear
 from lib3d.teaching.judging import judge
 
 ours = notebook_functions("14_texture_mapping")
@@ -63,7 +63,7 @@ def test_the_postcard_is_a_png_file_and_the_size_limit_is_as_stated():
 
 def test_the_packages_bilinear_sampling_passes_the_exercise():
     def by_package(texture, u, v):
-        return bilinear(np.dstack([texture] * 3), u, v, (REPEAT, REPEAT))[0]
+        return read_texture(Texture(np.dstack([texture] * 3)), (u, v))[0]
 
     assert judge(by_package, replace(lesson.bilinear_exercise, forbids={})).status == "passed"
 

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import pickle
 import threading
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -20,12 +21,15 @@ SIZE = (500, 310)
 RING = torus(90, 40, 60).smoothed().textured(np.random.default_rng(0).integers(0, 256, (90, 70, 3)))
 CAMERA = Camera(400, 400, 300, pitch=-50)
 OPTIONS = {"light": [Lamp((99, 200, -99)), (1, 2, 3)], "shading": "pixel", "sampling": "trilinear"}
+SHADOWS = OPTIONS | {"shadows": True}
 
 
 def fingerprint(*_):
     frames = (
         render(RING, CAMERA, SIZE, **OPTIONS),
         render(RING.replaced(textures=[], face_textures=None), CAMERA, SIZE),
+        render(RING + RING.moved(30, 30).replaced(opacity=0.6), CAMERA, SIZE, **SHADOWS),
+        render(RING, CAMERA, SIZE, shader=lambda it: it.lit() * (it.x % 2)[:, None], **SHADOWS),
     )
     return [(it.pixels.tobytes(), it.faces.tobytes(), it.stats) for it in frames]
 
@@ -37,15 +41,16 @@ def eight_cores(monkeypatch):
 
 @pytest.mark.parametrize("band", [1, 700, 10**6])
 @pytest.mark.parametrize("seed", range(4))
-def test_the_quick_z_buffer_is_the_plain_one_in_any_bands(seed, band, eight_cores, monkeypatch):
+def test_the_engines_z_buffer_is_the_lessons_in_any_bands(seed, band, eight_cores, monkeypatch):
     monkeypatch.setattr(bands, "LEAST_SHARED", 0)
     monkeypatch.setattr(bands, "BAND", band)
     mesh, camera = tangle(seed, (70, 45), 150)
     mesh += torus(90, 40, 20)
-    plain = zbuffer.fill(screen_triangles(mesh, camera, (70, 45), cull=False), (70, 45))
+    plain = zbuffer.draw(screen_triangles(mesh, camera, (70, 45), cull=False), (70, 45))
     frame = render(mesh, camera, (70, 45), cull=False)
     assert np.array_equal(frame.faces, plain.faces) and frame.stats == plain.stats
-    assert np.array_equal(frame.nearness, plain.nearness)  # That is the counting twin's.
+    assert np.array_equal(frame.nearness, plain.nearness)
+    assert np.array_equal(frame.writes, plain.writes)
 
 
 def test_any_number_of_threads_and_callers_draws_the_same(eight_cores, monkeypatch):
@@ -69,8 +74,7 @@ def test_a_cap_or_a_small_frame_keeps_to_one_thread(cap, rows, monkeypatch):
     threads = set()
     bands.in_bands(
         lambda *_: threads.add(threading.current_thread()) or threading.Event().wait(0.002),
-        rows,
-        1000,
+        (1000, rows),
     )
     assert threads == {threading.current_thread()}
 
@@ -78,14 +82,14 @@ def test_a_cap_or_a_small_frame_keeps_to_one_thread(cap, rows, monkeypatch):
 def test_a_large_job_is_shared_and_a_helpers_error_is_raised(eight_cores):
     met = threading.Event()
 
-    def job(top, bottom):
+    def job(rows):
         if threading.current_thread().name.startswith("lib3d"):
             met.set()
-            raise KeyError(top)
-        assert top == bottom or met.wait(30)
+            raise KeyError(rows)
+        assert not rows or met.wait(30)
 
     with pytest.raises(KeyError):
-        bands.in_bands(job, 1000, 1000)
+        bands.in_bands(job, (1000, 1000))
 
 
 @pytest.mark.parametrize("cap", ["0", "two", "-1"])
@@ -95,11 +99,14 @@ def test_a_bad_cap_is_named(cap, monkeypatch):
         render(RING, CAMERA, SIZE)
 
 
-def test_buffers_that_are_drawn_late_belong_to_the_frame_and_not_to_the_edited_mesh():
-    mesh = RING.replaced()
-    early, late = (render(mesh, CAMERA, SIZE, samples=4) for _ in range(2))
-    writes, nearness = early.writes, early.nearness
-    mesh.vertices[:] = 0
-    for frame in late, pickle.loads(pickle.dumps(late)):
-        assert np.array_equal(frame.writes, writes) and np.array_equal(frame.nearness, nearness)
-    assert late.nearness is late.nearness
+@pytest.mark.parametrize("options", [{}, {"samples": 4}, SHADOWS, {"method": "reverse_painter"}])
+def test_a_frame_is_plain_data_of_its_own_size(options):
+    mesh = torus(90, 40, 150) + RING.replaced(opacity=0.5)
+    render(mesh, CAMERA, **options)
+    tracemalloc.start()
+    frame = render(mesh, CAMERA, **options)
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < 1_500_000
+    assert not any(map(callable, vars(frame).values()))
+    assert np.array_equal(pickle.loads(pickle.dumps(frame)).writes, frame.writes)

@@ -81,7 +81,7 @@ def test_its_arrays_are_its_own_and_its_colours_are_clipped():
     assert np.array_equal(shade(SCENE, CAMERA, plain.faces, shader=vandal), frame.pixels)
 
 
-def test_it_shades_veils_too_and_is_not_called_for_nothing():
+def test_it_shades_glass_too_and_is_not_called_for_nothing():
     def white(pixel):
         return np.full((len(pixel), 3), 250)
 

@@ -7,7 +7,7 @@ from engine_oracles import ray_depths, tangle
 from lib3d import Camera, Mesh, Texture, render
 from lib3d.geometry.shapes import box, checkerboard
 from lib3d.palette import NIGHT
-from lib3d.visibility import METHODS, see_through
+from lib3d.visibility import METHODS, depth_buffer, see_through
 
 SIZE = (48, 32)
 CAMERA = Camera(40, 40, 100)
@@ -43,7 +43,7 @@ def test_faces_that_cross_are_blended_in_each_pixels_own_order(seed, method):
 
 
 @EVERY_METHOD
-def test_a_veil_shows_in_front_of_a_solid_face_and_not_behind(method):
+def test_glass_shows_in_front_of_a_solid_face_and_not_behind(method):
     mesh = card(BLUE, -9, opacity=0.2) + card(GREEN, 9, opacity=0.5) + card(RED)
     assert middle(mesh, method=method) == (204, 0, 51)
 
@@ -82,13 +82,13 @@ def test_opacity_and_alpha_multiply():
     assert middle(mesh, background=(0, 0, 0)) == (0, 51, 0)
 
 
-def test_batches_change_nothing_and_too_many_veils_are_refused(monkeypatch):
+def test_batches_change_nothing_and_too_much_glass_is_refused(monkeypatch):
     size, camera = (640, 400), Camera(700, 700, 100)
     stack = sum((card(RED, z, opacity=0.5) for z in range(1, 6)), card(RED, opacity=0.5))
     frame = render(stack, camera, size, background=(0, 0, 0))
-    assert frame.stats.pixel_writes > 3 * see_through.BATCH
+    assert frame.stats.pixel_writes > 3 * depth_buffer.MOST_FRAGMENTS
     assert (frame.pixels[50:350, 150:490] == (251, 0, 0)).all()
-    monkeypatch.setattr(see_through, "MOST_VEILS", 300_000)
+    monkeypatch.setattr(see_through, "MOST_BLENDED", 300_000)
     with pytest.raises(ValueError, match="more than 300,000 pixels"):
         render(stack, camera, size)
 

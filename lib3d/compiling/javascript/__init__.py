@@ -10,7 +10,17 @@ from typing import Any
 import numpy as np
 
 from lib3d.compiling.javascript.calls import Callback
-from lib3d.compiling.javascript.kinds import BOOL, FLOAT, NONE, Array, Kind, List, Tuple, kind_of
+from lib3d.compiling.javascript.kinds import (
+    BOOL,
+    FLOAT,
+    FLOAT32,
+    NONE,
+    Array,
+    Kind,
+    List,
+    Tuple,
+    kind_of,
+)
 from lib3d.compiling.javascript.program import Program
 
 RUNTIME = files(__name__).joinpath("runtime.js").read_text("utf-8")
@@ -86,4 +96,8 @@ def _as_python(value: Any, kind: Kind | None) -> Any:
         return kind.named(*items) if kind.named else tuple(items)
     if isinstance(kind, List):
         return [_as_python(item, kind.item) for item in value]
-    return None if kind == NONE else {BOOL: bool, FLOAT: float}.get(str(kind), int)(value)
+    return (
+        None
+        if kind == NONE
+        else {BOOL: bool, FLOAT: float, FLOAT32: float}.get(str(kind), int)(value)
+    )

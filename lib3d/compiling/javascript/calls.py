@@ -17,6 +17,7 @@ from lib3d.compiling.javascript.kinds import (
     BOOL,
     DTYPES,
     FLOAT,
+    FLOAT32,
     INT,
     MOST_AXES,
     NONE,
@@ -46,7 +47,7 @@ TO_WHOLE: dict[Any, str] = {
     np.uint8: "({} & 255)", round: "rint({})",
     math.floor: "Math.floor({})", math.ceil: "Math.ceil({})",
 }  # fmt: skip
-DTYPE_OF = {BOOL: "bool", INT: "int64", FLOAT: "float64"}
+DTYPE_OF = {BOOL: "bool", INT: "int64", FLOAT32: "float32", FLOAT: "float64"}
 
 
 @dataclass
@@ -112,13 +113,18 @@ def _built_in(context: Expressions, function: Any, arguments: list[Value]) -> Va
     widest = functools.reduce(join, [argument.kind for argument in arguments])
     match function, codes:
         case _ if TO_FLOAT.get(function, "").count("{}") == len(codes):
-            return single(TO_FLOAT[function].format(*codes), FLOAT)
+            code = TO_FLOAT[function].format(*codes)
+            if widest == FLOAT32 and function not in (float, np.float64):
+                return single(f"Math.fround({code})", FLOAT32)
+            return single(code, FLOAT)
+        case np.float32, [code]:
+            return single(f"Math.fround({code})", FLOAT32)
         case _, [code] if function in TO_WHOLE:
             return context.whole(TO_WHOLE[function].format(code))
         case builtins.bool, [code]:
             return single(f"({code} != 0)", BOOL)
         case builtins.abs | np.abs, [code]:
-            return single(f"Math.abs({code})", join(widest, INT))
+            return single(f"Math.abs({code})", INT if widest == BOOL else widest)
         case builtins.min | builtins.max, [best, *others] if others:
             for other in others:
                 a, b = context.atom(best), context.atom(other)

@@ -10,7 +10,7 @@ import numpy as np
 
 from lib3d.compiling.javascript.kinds import (
     BOOL,
-    FLOAT,
+    FLOATS,
     INT,
     NUMBERS,
     Array,
@@ -62,7 +62,9 @@ class Expressions(Writer):
                 return single(f"(!{self.test(operand)})", BOOL)
             case ast.UnaryOp(ast.USub(), operand):
                 kind, (code,) = self.number(operand)
-                return single(f"(-{code})" if kind == FLOAT else f"(0 - {code})", join(kind, INT))
+                return (
+                    single(f"(-{code})", kind) if kind in FLOATS else single(f"(0 - {code})", INT)
+                )
             case ast.UnaryOp(ast.Invert(), operand) if (inner := self.number(operand)).kind == INT:
                 return single(f"(-1 - {inner.code})", INT)
             case ast.BoolOp(operator, operands):

@@ -7,7 +7,9 @@ import numpy as np
 
 # A JavaScript number holds whole numbers exactly up to 2⁵³. Only a WORD, a BigInt, has all 64 bits.
 BOOL, INT, FLOAT, WORD, NONE = "a truth value", "a whole number", "a float", "a uint64", "None"
-NUMBERS = (BOOL, INT, FLOAT)  # Each can stand in for those before it.
+FLOAT32 = "a float32"  # It is rounded after every step.
+NUMBERS = (BOOL, INT, FLOAT32, FLOAT)  # Each can stand in for those before it, but see `join`.
+FLOATS = (FLOAT32, FLOAT)
 DTYPES = {
     np.dtype(name): name
     for name in ["bool", "float32", "float64"]
@@ -26,8 +28,8 @@ class Array(NamedTuple):
 
     @property
     def element(self) -> str:
-        other = FLOAT if self.dtype.startswith("float") else INT
-        return {"bool": BOOL, "uint64": WORD}.get(self.dtype, other)
+        kinds = {"bool": BOOL, "uint64": WORD, "float32": FLOAT32, "float64": FLOAT}
+        return kinds.get(self.dtype, INT)
 
     def __str__(self) -> str:
         return f"a {self.axes}-D array of {self.dtype}"
@@ -60,8 +62,9 @@ def kind_of(value: Any, leaves: list[Any]) -> Kind:
     if isinstance(value, np.ndarray) and value.dtype in DTYPES and 0 < value.ndim <= MOST_AXES:
         leaves.append(value)
         return Array(DTYPES[value.dtype], value.ndim)
+    fraction = FLOAT32 if isinstance(value, np.float32) else FLOAT
     value = value.item() if isinstance(value, np.generic) else value
-    kind = {bool: BOOL, int: INT, float: FLOAT, type(None): NONE}.get(type(value))
+    kind = {bool: BOOL, int: INT, float: fraction, type(None): NONE}.get(type(value))
     if kind is None or (kind == INT and abs(value) >= 2**53):
         raise Untranslatable(f"{value!r:.40} is not a number, a tuple or an array that it can take")
     leaves.append(value)
@@ -73,7 +76,8 @@ def join(first: Kind | None, second: Kind | None) -> Any:
     if first is None or second is None:
         return second if first is None else first
     if first in NUMBERS and second in NUMBERS:
-        return max(first, second, key=NUMBERS.index)
+        # As in Numba, a whole number may have too many digits for a float32.
+        return FLOAT if {first, second} == {INT, FLOAT32} else max(first, second, key=NUMBERS.index)
     if isinstance(first, List) and isinstance(second, List):
         first.item = join(first.item, second.item)
         second.__dict__ = first.__dict__  # They may be one list, so each learns from the other.

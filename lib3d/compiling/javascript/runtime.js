@@ -17,10 +17,10 @@ function modulo(a, b) {
 const rint = (a) => (a > 0 && a < 2 ** 52 ? a + 2 ** 52 - 2 ** 52 : a < 0 ? -rint(-a) : +a);
 
 // By squaring, as Numba does it, so that the last bit agrees.
-function power(a, n) {
+function power(a, n, round = Number) {
   if (n < 0 || (n | 0) != n) return a ** n;
   let result = 1;
-  for (; n; n >>= 1, a *= a) if (n & 1) result *= a;
+  for (; n; n >>= 1, a = round(a * a)) if (n & 1) result = round(result * a);
   return result;
 }
 

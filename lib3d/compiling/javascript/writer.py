@@ -8,6 +8,7 @@ from typing import Any
 from lib3d.compiling.javascript.kinds import (
     BOOL,
     FLOAT,
+    FLOAT32,
     INT,
     NUMBERS,
     WORD,
@@ -86,7 +87,13 @@ class Writer:
             if self.is_checked and sign in (ast.Div, ast.FloorDiv, ast.Mod):
                 b = self.atom(b)
                 self.write(f'if ({b} == 0) fail("ZeroDivisionError", "division by zero");')
-            kind = join(first, second if sign in BITWISE else join(second, INT))
+            kind = join(first, second)
+            if kind == FLOAT32 or (first == FLOAT32 and sign is ast.Pow and second == INT):
+                code = "power({a}, {b}, Math.fround)" if sign is ast.Pow else OPERATORS[sign]
+                return single(
+                    f"Math.fround({code.format(a=self.atom(a), b=self.atom(b))})", FLOAT32
+                )
+            kind = kind if sign in BITWISE else join(kind, INT)
             if sign is ast.Div or (sign is ast.Pow and not b.isdecimal()):  # 2 ** -1 is a half.
                 kind = FLOAT
             if sign is ast.FloorDiv and kind == FLOAT:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lib3d import Camera, Lamp, Mesh, Texture, render
+from lib3d import Camera, Lamp, Mesh, Sun, Texture, render
 from lib3d.compiling import compiled
 from lib3d.course import fast_arithmetic, radix_sort
 from lib3d.effects import water
@@ -20,12 +20,14 @@ from lib3d.effects.tunnel import Tunnel
 from lib3d.geometry import arithmetic, clipping, sorting, transforms
 from lib3d.geometry.screen import screen_triangles
 from lib3d.geometry.shapes import box, torus
+from lib3d.raster.filtering import read_texture
 from lib3d.raster.lighting import SHADINGS
 from lib3d.raster.lines import LINE_METHODS, draw_lines
 from lib3d.raster.rays import interpolate
 from lib3d.raster.sampling import SAMPLINGS
+from lib3d.raster.shaders import Pixels
 from lib3d.raster.triangles import triangle_spans
-from lib3d.visibility import METHODS, quick_zbuffer
+from lib3d.visibility import METHODS, zbuffer
 
 SIZE = (61, 40)
 CAMERA = Camera(40, 40, 150, yaw=20, pitch=-30, near=90)  # The near plane cuts the ring.
@@ -45,8 +47,8 @@ def _methods() -> Any:
         render(_scene(), CAMERA, SIZE, method, cull, light=LAMP)
         for method, cull in product(METHODS, (True, False))
     )
-    large = quick_zbuffer.fill(screen_triangles(_scene(), CAMERA, SIZE), SIZE)
-    return [(it.faces, it.writes, repr(it.stats)) for it in (*frames, large)]
+    taught = zbuffer.draw(screen_triangles(_scene(), CAMERA, SIZE), SIZE)
+    return [(it.faces, it.writes, repr(it.stats)) for it in (*frames, taught)]
 
 
 def _shading() -> Any:
@@ -68,8 +70,18 @@ def _layers() -> Any:
     solid = mesh.textured(255 * _noise(64, 40, 3))
     return [
         render(skin, CAMERA, SIZE, light=lights, shading="pixel", sampling=read).pixels
-        for skin, read in product((solid, mesh), SAMPLINGS)
+        for skin, read in product((solid, mesh + solid.moved(9).replaced(opacity=0.7)), SAMPLINGS)
     ]
+
+
+def _shaders() -> Any:
+    texture = Texture(255 * _noise(9, 6, 4))
+
+    def shader(pixel: Pixels) -> np.ndarray:
+        return pixel.lit(pixel.normal + pixel.tangent, pixel.read(texture)[:, :3])
+
+    frame = render(_scene(), CAMERA, SIZE, light=LAMP, shader=shader)
+    return frame.pixels, read_texture(texture, _noise(9, 2), "trilinear", 3 * _noise(9))
 
 
 def _geometry() -> Any:
@@ -87,6 +99,7 @@ def _shadows() -> Any:
     frame = render(mesh, CAMERA, SIZE)
     points = interpolate(mesh, CAMERA, frame.faces, mesh.vertices[mesh.faces])
     return (
+        render(mesh, CAMERA, SIZE, light=[LAMP, Sun((1, 0.3, 0))], shadows=True).pixels,
         shadow_of(mesh, sun=(1, 2, 1)).vertices,
         lit_by_maps(mesh, LAMP, points, resolution=64),
         lit_by_rays(mesh, LAMP, points),
@@ -122,6 +135,7 @@ JOBS: dict[str, Callable[[], Any]] = {
     "transparency and several lights": _layers,
     "points, lines and polygons": _geometry,
     "shadows": _shadows,
+    "shaders": _shaders,
     "water and tunnels": _effects,
     "isosurfaces": _isosurfaces,
     "sorting and arithmetic": _arithmetic,
