@@ -17,7 +17,7 @@ dependencies:
   - nbclient>=0.10
   - nbconvert>=7.16
   - nbformat>=5.10.4
-  - numba>=0.60
+  - numba>=0.60,<0.69
   - numpy>=2.0
   - pillow>=10.1
   - platformdirs>=4

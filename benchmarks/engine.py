@@ -29,7 +29,7 @@ from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 from opengl_peer import OpenGLPainter
 from opengl_shader_peer import OpenGLShaderPeer
 
-from lib3d import Camera, Mesh, Sun, render
+from lib3d import Camera, Lamp, Mesh, Sun, Texture, render
 from lib3d.geometry import shapes
 from lib3d.geometry.mesh import join
 from lib3d.palette import NIGHT
@@ -40,6 +40,7 @@ SECONDS_PER_RACE = 2
 LEAST_ROUNDS = 5
 MOST_FOR_PYTHON_LOOPS = 100_000  # triangles; mplot3d and pygame take seconds a frame beyond it
 ABOUT_TEN = 12
+LIT = {"light": SUN, "shading": "pixel", "sampling": "bilinear"}
 
 
 @dataclass(frozen=True)
@@ -194,7 +195,7 @@ class Bench:
 def unlit(bench: Bench) -> None:
     """Unlit z-buffer: lib3d, llvmpipe"""
     for name, scene in bench.scenes(*SCENES):
-        bench.against_opengl(name, scene, 0.8 if name == "1k" else 0.6)
+        bench.against_opengl(name, scene, 0.6)
 
 
 def waves() -> np.ndarray:
@@ -208,7 +209,7 @@ def textured(bench: Bench) -> None:
         scene = Scene(plain.mesh.smoothed().textured(waves(), 3), plain.size)
         for shading, sampling in ("flat", "nearest"), ("gouraud", "nearest"), ("pixel", "bilinear"):
             label = f"{name}, {shading}, {sampling}"
-            bench.against_opengl(label, scene, 1, light=SUN, shading=shading, sampling=sampling)
+            bench.against_opengl(label, scene, 0.6, light=SUN, shading=shading, sampling=sampling)
 
 
 def modern(bench: Bench) -> None:
@@ -224,7 +225,76 @@ def modern(bench: Bench) -> None:
             with OpenGLShaderPeer(scene.mesh, scene.size, lights, samples, sampling, "f1") as peer:
                 ours = partial(scene.draw, shading="pixel", **options)
                 theirs = partial(peer.bytes, scene.camera)
-                bench.race(f"{name}, {label}", ours, theirs, 1.5, same_but_for_edges)
+                most = 0.6 if samples == 1 else 1
+                bench.race(f"{name}, {label}", ours, theirs, most, same_but_for_edges)
+
+
+def with_panes(mesh: Mesh) -> Mesh:
+    """`mesh` behind three panes of glass in its own texture, from far to near."""
+    pane = shapes.checkerboard(1, 1, 75).turned(pitch=90).smoothed().textured(mesh.textures[0])
+    panes = (pane.moved(15 * n, 0, -115 - 5 * n).replaced(opacity=0.4) for n in (-1, 0, 1))
+    return join(mesh, *panes)
+
+
+def shadows_and_glass(bench: Bench) -> None:
+    """Textured and lit, with a sun's shadows or with blending: lib3d, llvmpipe"""
+    for name, plain in bench.scenes("6k", "70k", "walls"):
+        mesh = plain.mesh.smoothed().textured(waves(), 3)
+        # OpenGL is handed its panes in order, and a map that is ready fitted. We work both out.
+        for label, shown, shadows in ("shadows", mesh, True), ("glass", with_panes(mesh), False):
+            scene, options = Scene(shown, plain.size), ([Sun(SUN)], 1, "bilinear", "f1", shadows)
+            with OpenGLShaderPeer(scene.mesh, scene.size, *options) as peer:
+                ours = partial(scene.draw, **LIT, shadows=shadows)
+                theirs = partial(peer.bytes, scene.camera)
+                bench.race(f"{name}, {label}", ours, theirs, None, same_but_for_edges)
+
+
+def features(bench: Bench) -> None:
+    """Rings over a floor, textured and lit: with a feature, without it"""
+    holes = np.dstack([waves(), 255 * (waves()[..., 0] > 150)])
+    floor = shapes.checkerboard(1, 1, 600).moved(y=-80).textured(waves(), 4)
+    many = [Texture(np.roll(waves(), n, 0)[::4, ::4]) for n in range(200)]
+    lamp = {"light": Lamp((-31, 0, 0)), "shadows": True}
+    bumpy = {"shader": lambda pixel: pixel.lit(pixel.normal + 0.2 * pixel.tangent)}
+    for name, plain in bench.scenes("1k", "6k", "70k"):
+        rings = plain.mesh.smoothed().textured(floor.textures[0], 3)
+        scene, count = rings + floor, len(rings.faces)
+        cut_out = rings.textured(Texture(holes, cutoff=0.5), 3) + floor
+        tints = np.random.default_rng(0).integers(99, 256, (count + 2, 3, 3))
+        patched = rings.replaced(textures=many, face_textures=np.arange(count) * 200 // count)
+        without = partial(Scene(scene, plain.size).draw, **LIT)
+        for label, mesh, options, most in [
+            ("corner colours", scene.replaced(corner_colors=tints), {}, 1.5),
+            ("cut-outs", cut_out, {}, 3),
+            ("glass", rings.replaced(opacity=0.5) + floor, {}, 4),
+            ("a sun's shadows", scene, {"shadows": True}, 4),
+            ("a lamp's shadows", scene, lamp, 8),
+            ("cut-outs, lamp's shadows", cut_out, lamp, None),
+            ("200 textures", patched + floor, {}, None),
+            ("a shader", scene, bumpy, None),
+            ("shader, shadows, samples", scene, bumpy | {"shadows": True, "samples": 4}, None),
+        ]:
+            ours = partial(Scene(mesh, plain.size).draw, **LIT | options)
+            bench.race(f"{name}, {label}", ours, without, most, None)
+
+
+def memory(bench: Bench) -> None:
+    """Memory: taken, allowed"""
+    mesh = SCENES["70k"]().mesh.smoothed().textured(waves(), 3) + walls(1).mesh.moved(z=120)
+    lamps = [Lamp((150 * np.cos(n), 150 * np.sin(n), -99), strength=0.02) for n in range(100)]
+    small = Scene(mesh, (320, 200))
+    for label, scene, options, most in [
+        ("a kept 320×200 frame, samples=4", small, {"samples": 4}, 1.5),
+        ("4096×4096 with shadows", Scene(mesh, (4096, 4096)), {"shadows": True}, 800),
+        ("100 lamps with shadows", Scene(mesh, (640, 480)), {"shadows": True, "light": lamps}, 300),
+    ]:
+        small.draw(**LIT | options)  # So that the compiler's memory is not counted.
+        tracemalloc.start()
+        frame = render(scene.mesh, scene.camera, scene.size, **LIT | options)
+        kept, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        del frame
+        bench.report(label, (kept if scene is small else peak) / 1e6, most, "MB", 1)
 
 
 def python_peers(bench: Bench) -> None:
@@ -259,13 +329,14 @@ def scaling(bench: Bench) -> None:
     )
 
 
-ROWS = {row.__name__: row for row in (unlit, textured, modern, python_peers, painters, scaling)}
+BY_SCENE = unlit, textured, modern, shadows_and_glass, features, python_peers
+ROWS = {row.__name__: row for row in (*BY_SCENE, painters, scaling, memory)}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)}")
-    parser.add_argument("--scene", choices=SCENES, help="only this scene, in the first four rows")
+    parser.add_argument("--scene", choices=SCENES, help="only this scene, in the rows that have it")
     parser.add_argument("--cpu", action="store_true", help="least CPU time, for a busy machine")
     options = parser.parse_args()
     if set(options.rows) - set(ROWS):
@@ -273,7 +344,7 @@ def main() -> int:
     with OpenGLPainter(shapes.box(), (1, 1)) as peer:
         print(f"{peer.renderer}; {os.cpu_count()} cores, with a load of {os.getloadavg()[0]:.1f}")
     bench = Bench(options.scene, options.cpu)
-    for name in options.rows or list(ROWS)[: 4 if options.scene else None]:
+    for name in options.rows or list(ROWS)[: len(BY_SCENE) if options.scene else None]:
         print(ROWS[name].__doc__)
         ROWS[name](bench)
     return 0 if bench.all_held else 1

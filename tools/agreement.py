@@ -73,6 +73,14 @@ def four_samples() -> np.ndarray:
     return _against_opengl(_things(), CAMERA, samples=4)
 
 
+def shadows() -> np.ndarray:
+    """Each side has its own map and bias, so they differ along the shadows' edges."""
+    options = {"light": LIGHTS[0], "shading": "pixel", "shadows": True}
+    with OpenGLShaderPeer(_things(), SIZE, LIGHTS[:1], shadows=True) as peer:
+        theirs = peer.pixels(CAMERA)
+    return abs(render(_things(), CAMERA, SIZE, **options).pixels - theirs).max(axis=2)
+
+
 def trilinear() -> np.ndarray:
     return _against_opengl(_floor(), LOW_CAMERA)
 
@@ -137,6 +145,7 @@ BY_OPENGL: list[Callable[[], np.ndarray]] = [
     corner_colors,
     blending,
     four_samples,
+    shadows,
     trilinear,
     trilinear_at_its_levels,
 ]

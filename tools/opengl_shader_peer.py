@@ -1,4 +1,4 @@
-"""OpenGL as the judge of several lights, corner colours, mipmaps, blending and samples.
+"""OpenGL as the judge of several lights, corner colours, mipmaps, blending, samples and shadows.
 
 It makes its own mipmaps, picks its own levels, and blends the faces in the mesh's order.
 """
@@ -26,7 +26,8 @@ void main() {
 """
 FRAGMENTS = """
 #version 400
-uniform sampler2D picture;
+uniform sampler2D picture, shadow_map;
+uniform mat4 to_map;
 uniform vec3 eye;
 uniform vec4 places[8], tints[8];  // A lamp's place ends in 1, and a tint in the shine.
 uniform float reaches[8], ambient;
@@ -38,6 +39,10 @@ void main() {
     for (int i = 0; i < COUNT; i++) {
         vec3 gap = places[i].xyz - places[i].w * pixel.point, l = normalize(gap);
         vec3 arriving = tints[i].rgb / (1 + places[i].w * pow(length(gap) / reaches[i], 2));
+        if (SHADOWS) {
+            vec3 on_map = (to_map * vec4(pixel.point + 0.3 * n, 1)).xyz * 0.5 + 0.5;
+            arriving *= step(on_map.z - 0.001, texture(shadow_map, on_map.xy).r);
+        }
         float mirrored = pow(max(dot(n, normalize(l + normalize(eye - pixel.point))), 0), 64);
         if (dot(n, l) > 0)
             total += arriving * (own.rgb * (1 - ambient) * dot(n, l) + tints[i].a * mirrored);
@@ -46,10 +51,19 @@ void main() {
     if (LEVELS) result = vec4(textureQueryLod(picture, pixel.uv).y, 0, 0, 1);
 }
 """
+CASTERS = """
+#version 400
+uniform mat4 to_map;
+in vec3 position;
+void main() { gl_Position = to_map * vec4(position, 1); }
+"""
 
 
 class OpenGLShaderPeer(Stage):
-    """A smooth mesh with at most one texture, lit at each pixel."""
+    """A smooth mesh with at most one texture, lit at each pixel.
+
+    `shadows` is for one sun. Each frame draws a map of 1024×1024 that holds the whole mesh.
+    """
 
     def __init__(
         self,
@@ -59,12 +73,14 @@ class OpenGLShaderPeer(Stage):
         samples: int = 1,
         sampling: str = "trilinear",
         dtype: str = "f4",
+        shadows: bool = False,
     ) -> None:
         super().__init__(mesh, size)
         context, count = self._context, len(mesh.faces)
         # Constants, so that llvmpipe compiles away whatever a scene does not use.
         fragments = FRAGMENTS.replace("COUNT", str(len(lights)))
         fragments = fragments.replace("LEVELS", str(sampling == "levels").lower())
+        fragments = fragments.replace("SHADOWS", str(shadows).lower())
         if all(isinstance(it, Sun) and not it.shine for it in lights):
             fragments = fragments.replace("tints[i].a", "0.0").replace("places[i].w", "0.0")
         self._program = context.program(VERTICES, fragments)
@@ -99,6 +115,26 @@ class OpenGLShaderPeer(Stage):
             context.framebuffer(context.renderbuffer(size, dtype=dtype)) if many else self._target
         )
         self._blends = mesh.opacity is not None
+        self._shadows = self._shadow_pass(mesh, lights[0]) if shadows else None
+
+    def _shadow_pass(
+        self, mesh: Mesh, sun: Sun
+    ) -> tuple[moderngl.Framebuffer, moderngl.VertexArray]:
+        context, away = self._context, -np.divide(sun.direction, np.linalg.norm(sun.direction))
+        axes = np.array([*np.linalg.svd([away])[2][1:], away])
+        seen = mesh.vertices @ axes.T
+        half, middle = 0.51 * np.ptp(seen, axis=0), (seen.min(axis=0) + seen.max(axis=0)) / 2
+        to_map = np.vstack([np.column_stack([axes, -middle]) / half[:, None], (0, 0, 0, 1)])
+        program = context.program(CASTERS, "#version 400\nvoid main() {}")
+        depths = context.depth_texture((1024, 1024))
+        depths.compare_func, depths.filter = "", (moderngl.NEAREST, moderngl.NEAREST)
+        depths.use(1)
+        self._program["shadow_map"] = 1
+        for each in program, self._program:
+            each["to_map"].write(to_map.astype("f4").tobytes("F"))
+        corners = [(self._buffer(mesh.vertices), "3f", "position")]
+        casters = context.vertex_array(program, corners, self._buffer(mesh.faces, "u4"))
+        return context.framebuffer(depth_attachment=depths), casters
 
     def _light(self, lights: Sequence[Sun | Lamp]) -> None:
         places, tints, reaches = np.zeros((8, 4)), np.zeros((8, 4)), np.ones(8)
@@ -129,6 +165,12 @@ class OpenGLShaderPeer(Stage):
             self._program["to_clip"].write(clip_matrix(camera, self.size).astype("f4").tobytes("F"))
             if uniform := self._program.get("eye", None):
                 uniform.value = tuple(camera.eye)
+            if self._shadows:
+                target, casters = self._shadows
+                context.enable_only(moderngl.DEPTH_TEST)
+                target.use()
+                target.clear()
+                casters.render()
             context.enable_only(
                 moderngl.DEPTH_TEST | moderngl.CULL_FACE | moderngl.BLEND * self._blends
             )

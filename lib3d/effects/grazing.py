@@ -28,6 +28,7 @@ REACH = 0.75  # No point is this many texel widths from the centre of its texel.
 SLANT = np.array([0.48, 0.6, 0.64])  # Points are sorted in this direction, which few walls face.
 
 Tables = tuple[np.ndarray, np.ndarray, np.ndarray]  # corners, their normals, and the faces' own
+Runs = tuple[np.ndarray, np.ndarray]  # of points on one face: where each starts, and that face
 
 
 class Grazing(NamedTuple):
@@ -70,14 +71,14 @@ def grazed_faces(tables: Tables, light: Grazing) -> np.ndarray:
 @kernel
 def lift_points(
     points: np.ndarray,
-    runs: tuple[np.ndarray, np.ndarray],
+    runs: Runs,
     tables: Tables,
     grazed: np.ndarray,
     light: Grazing,
     maps: np.ndarray,
     lenses: np.ndarray,
 ) -> None:
-    """Raise the columns of `points` that are on `grazed` faces. `runs` has their starts and faces.
+    """Raise the columns of `points` that are on `grazed` faces.
 
     `maps` gives each point one of the `lenses`. If it is empty, the first serves them all.
     """

@@ -273,5 +273,6 @@ def _worn(values: ArrayLike | None, count: int, textures: int) -> np.ndarray | N
     array = valid.numbers(values, "face_textures", keep=np.int64)
     if array.shape != (count,):
         raise ValueError(f"face_textures must have shape ({count},), not {array.shape}")
-    valid.indices(array[array != -1], textures, "face_textures", "textures")
+    if array.dtype != np.int64 or not -1 <= array.min(initial=0) <= array.max(initial=0) < textures:
+        valid.indices(array[array != -1], textures, "face_textures", "textures")
     return array.astype(np.int64, copy=False) if textures else None

@@ -48,7 +48,10 @@ class ScreenTriangles:
 
     def take(self, chosen: np.ndarray) -> ScreenTriangles:
         """The triangles at the `chosen` positions, in that order."""
-        return ScreenTriangles(self.corners[chosen], self.faces[chosen], self.depths[chosen])
+        places = np.arange(len(self))[chosen]  # `take` copies rows much faster than indexing.
+        return ScreenTriangles(
+            self.corners.take(places, 0), self.faces[places], self.depths[places]
+        )
 
     def shifted(self, across: float, down: float) -> ScreenTriangles:
         """The triangles moved on the screen, by so many pixels."""
@@ -104,7 +107,7 @@ def projected(
 ) -> ScreenTriangles:
     """`screen_triangles`, for a scene that has been checked."""
     width, height = size
-    faces = mesh.faces if order is None else mesh.faces[order]
+    faces = mesh.faces if order is None else mesh.faces.take(order, 0)
     lens = (float(camera.sx), float(camera.sy), float(camera.near), width / 2, height / 2)
     room = 2 * len(faces)
     corners, sources, depths = np.empty((room, 3, 3)), np.empty(room, np.int64), np.empty(room)

@@ -171,10 +171,8 @@ def lit_faces(mesh: Mesh, lights: np.ndarray, eye: Vector | None) -> np.ndarray:
     colors, view = np.empty_like(mesh.colors), (eye or (0.0, 0.0, 0.0), eye is not None)
 
     def light_some(some: range) -> None:
-        part, chosen = (
-            slice(some.start, some.stop),
-            np.arange(some.start, some.stop, dtype=np.uint32),
-        )
+        part = slice(some.start, some.stop)
+        chosen = np.arange(some.start, some.stop, dtype=np.uint32)
         points, normals = compiled(face_centers)(mesh.vertices, mesh.faces, chosen, *view)
         own = mesh.colors[part].T.astype(np.float32, order="C")
         total = np.zeros_like(own)

@@ -22,23 +22,23 @@ def sample(
     atlas: Atlas, textures: np.ndarray, uv: np.ndarray, levels: np.ndarray, sampling: int
 ) -> np.ndarray:
     """(4, N): the colour at each (u, v) of its own texture, then its alpha, from 0 to 1."""
-    count, depth = len(textures), atlas.images.shape[1]
+    count, depth = uv.shape[1], atlas.images.shape[1]
     rgba = np.zeros((4, count), np.float32)
     images, shares = np.empty(count, np.int32), np.empty(count, np.float32)
     for above in range(2):  # The level below each fragment's own, and then the one above it.
-        is_needed = False
+        is_between = False
         for n in range(count):
-            level = min(levels[n], np.float32(depth - 1))
+            level = min(levels[n], np.float32(depth - 1)) if depth > 1 else ZERO
             whole = np.floor(level)
             images[n] = np.int32(textures[n]) * depth + min(np.int32(whole) + above, depth - 1)
             shares[n] = level - whole if above else ONE - (level - whole)
-            is_needed |= level > whole
+            is_between |= level > whole
         places, fractions = locate(atlas, images, uv, 1.0 if sampling == NEAREST else 0.5)
         if sampling == NEAREST:
-            add_nearest(fetch(atlas.texels, places, 1), rgba)
+            add_nearest(atlas.texels, places, rgba)
         else:
-            add_bilinear(fetch(atlas.texels, places, 4), fractions, shares, rgba)
-        if not is_needed:
+            add_bilinear(atlas.texels, places, fractions, shares, rgba)
+        if not is_between:
             break
     if len(atlas.cutoffs):
         finish_alpha(atlas.cutoffs, textures, rgba)
@@ -83,27 +83,18 @@ def locate(
 
 
 @kernel
-def fetch(texels: np.ndarray, places: np.ndarray, corners: int) -> np.ndarray:
-    """The texel at each place, or all four: lower left, lower right, upper left and upper right."""
-    found = np.empty((corners, places.shape[1]), np.int32)
-    for n in range(places.shape[1]):
-        low, high = places[0, n], places[1, n]
-        found[0, n] = texels[low]
-        if corners > 1:
-            found[1, n], found[2, n], found[3, n] = texels[low + 1], texels[high], texels[high + 1]
-    return found
-
-
-@kernel
 def byte_of(texel: int, channel: int) -> np.float32:
     return np.float32(np.int32((texel >> 8 * channel) & 255))
 
 
 @kernel
-def add_nearest(texels: np.ndarray, rgba: np.ndarray) -> None:
+def add_nearest(texels: np.ndarray, places: np.ndarray, rgba: np.ndarray) -> None:
     """Colour is added times its alpha, or texels that cannot be seen would leave a fringe."""
-    for n in range(rgba.shape[1]):
-        texel = texels[0, n]
+    found = np.empty(rgba.shape[1], np.int32)
+    for n in range(len(found)):
+        found[n] = texels[places[0, n]]
+    for n in range(len(found)):
+        texel = found[n]
         rgba[3, n] = alpha = byte_of(texel, 3) * PER_BYTE
         for channel in range(3):
             rgba[channel, n] = alpha * byte_of(texel, channel)
@@ -111,11 +102,20 @@ def add_nearest(texels: np.ndarray, rgba: np.ndarray) -> None:
 
 @kernel
 def add_bilinear(
-    texels: np.ndarray, fractions: np.ndarray, shares: np.ndarray, rgba: np.ndarray
+    texels: np.ndarray,
+    places: np.ndarray,
+    fractions: np.ndarray,
+    shares: np.ndarray,
+    rgba: np.ndarray,
 ) -> None:
     """Add each fragment's share of a blend of four texels, each times its alpha."""
+    found = np.empty(4 * rgba.shape[1], np.int32)
     for n in range(rgba.shape[1]):
-        a, b, c, d = texels[0, n], texels[1, n], texels[2, n], texels[3, n]
+        lower, upper = places[0, n], places[1, n]
+        found[4 * n], found[4 * n + 1] = texels[lower], texels[lower + 1]
+        found[4 * n + 2], found[4 * n + 3] = texels[upper], texels[upper + 1]
+    for n in range(rgba.shape[1]):
+        a, b, c, d = found[4 * n], found[4 * n + 1], found[4 * n + 2], found[4 * n + 3]
         across, up = fractions[0, n], fractions[1, n]
         low, high = shares[n] * (ONE - up), shares[n] * up
         of_a = low * (ONE - across) * (byte_of(a, 3) * PER_BYTE)

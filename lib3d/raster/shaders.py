@@ -93,13 +93,19 @@ class Pixels:
             _, normals = compiled(face_vertices)(*self._model[:3], faces, self._view.eye)
             return normals.T.reshape(-1, 3, 3)
 
-        return units(self._blend(3, at_corners))
+        return self._directions(at_corners)
 
     @cached_property
     def tangent(self) -> np.ndarray:
         """(N, 3): along the surface, the way that u grows; with no uv, along an edge."""
-        along = self._blend(3, lambda faces: self._uv_directions(faces)[0])
-        return units(along - self.normal * dots(along, self.normal))
+        normals = self.normal
+
+        def square_to_normal(fragments: Fragments, rows: range) -> np.ndarray:
+            along = blended(fragments, self._uv_directions(fragments.faces)[0]).T
+            normal = normals[self._parts[rows]]
+            return units(along - normal * dots(along, normal)).T
+
+        return self._joined(3, square_to_normal)
 
     @cached_property
     def bitangent(self) -> np.ndarray:
@@ -111,7 +117,7 @@ class Pixels:
     @cached_property
     def to_eye(self) -> np.ndarray:
         """(N, 3): from the point towards the eye."""
-        return units(self._blend(3, lambda faces: self._view.eye - self._corners(faces)))
+        return self._directions(lambda faces: self._view.eye - self._corners(faces))
 
     @cached_property
     def uv(self) -> np.ndarray:
@@ -149,7 +155,7 @@ class Pixels:
 
         Give a `normal`, of any length, or a `color`, to light that in place of the surface's own.
         """
-        normals = np.empty((0, 3)) if normal is None else units(self._triples(normal, "normal"))
+        normals = np.empty((0, 3)) if normal is None else self._triples(normal, "normal")
         colors = None if color is None else self._triples(color, "color")
         shading = SHADINGS.index(self._look.shading) if normal is None else PIXEL
 
@@ -160,7 +166,7 @@ class Pixels:
             if not len(self._look.lights):
                 return rgba
             lighting = self._look.lights, shading, self._shadows(rows), 0
-            own = normals[part].T.astype(np.float32, order="C")
+            own = units(normals[part]).T.astype(np.float32, order="C")
             return compiled(lit_colors)(fragments, self._model, self._view.eye, lighting, own, rgba)
 
         return self._joined(3, light)
@@ -184,6 +190,9 @@ class Pixels:
 
     def _blend(self, count: int, at_corners: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         return self._joined(count, lambda it, _: blended(it, at_corners(it.faces)))
+
+    def _directions(self, at_corners: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        return self._joined(3, lambda it, _: units(blended(it, at_corners(it.faces)).T).T)
 
     def _of_spans(self, value: Callable[[Fragments, np.ndarray], np.ndarray]) -> np.ndarray:
         """A whole number for each span, given the row of its first pixel, as one for each pixel."""

@@ -16,7 +16,7 @@ from lib3d.raster.nearness import nearness_at, nearness_slopes
 from lib3d.raster.triangles import first_pixel, scan_triangle
 
 BATCH = 1000  # spans
-MOST_FRAGMENTS = 30_000  # in a batch
+MOST_FRAGMENTS = 10_000  # in a batch
 
 # Some rows of a frame: the first one's number, then their nearness, faces and writes.
 Buffers = tuple[int, np.ndarray, np.ndarray, np.ndarray]
@@ -41,7 +41,8 @@ def fill(triangles: ScreenTriangles, size: tuple[int, int]) -> Visible:
 
 def binned(triangles: ScreenTriangles, size: tuple[int, int]) -> Callable[[range], np.ndarray]:
     """A function from the rows of a band to the triangles that reach into it, in their order."""
-    step = band_height(size)
+    if (step := band_height(size)) >= size[1]:
+        return lambda _: np.arange(len(triangles), dtype=np.int32)
     order, starts = compiled(bin_triangles)(triangles.corners, size[1], step)
     return lambda rows: order[starts[rows.start // step] : starts[-(-rows.stop // step)]]
 

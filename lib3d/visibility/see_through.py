@@ -101,10 +101,8 @@ def _peeled(batches: list[tuple], buffers: Buffers, blended: list[int]) -> Layer
     heads = np.full_like(seen, -1)
     entries = heads, np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
     for spans, slopes, glass in batches:
-        before, count = (
-            count,
-            compiled(insert_sorted)(spans, slopes, glass, buffers, entries, count),
-        )
+        before = count
+        count = compiled(insert_sorted)(spans, slopes, glass, buffers, entries, count)
         blended.append(count - before)
         if sum(blended) > MOST_BLENDED:
             raise ValueError(

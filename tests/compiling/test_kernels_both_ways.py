@@ -17,8 +17,8 @@ from lib3d.course.warming.workout import JOBS
 
 pytestmark = pytest.mark.xdist_group("pyodide")
 
-# Each library rounds the last bit of a sine, an arc tangent, a hypotenuse or a log its own way.
-LAST_BIT_MAY_DIFFER = {"_float_sine", "tunnel.cast_rays", "draw_each", "choose_levels"}
+# Each library rounds the last bit of a sine, an arc tangent or a hypotenuse its own way.
+LAST_BIT_MAY_DIFFER = {"_float_sine", "tunnel.cast_rays", "draw_each"}
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,6 @@
 """Mipmaps, and several samples in a pixel."""
 
+import weakref
 from itertools import pairwise
 
 import numpy as np
@@ -7,10 +8,12 @@ import pytest
 from engine_oracles import flat_scene
 
 from lib3d import Camera, Mesh, Texture, render
+from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, checkerboard
+from lib3d.geometry.texture import WRAPS
 from lib3d.raster.antialiasing import SAMPLES
 from lib3d.raster.filtering import read_texture
-from lib3d.raster.mipmaps import pyramid
+from lib3d.raster.mipmaps import pyramid, quick_log2
 from lib3d.visibility import METHODS
 
 BLACK = (0, 0, 0)
@@ -32,6 +35,38 @@ def test_a_level_between_two_blends_them_and_the_ends_hold():
     texture = Texture([[BLACK, (200, 200, 200)]])
     found = read_texture(texture, [(0.25, 0.5)] * 5, "trilinear", [-3, 0, 0.25, 1, 9])
     assert found[:, 0].tolist() == [0, 0, 25, 100, 100]
+
+
+def test_the_quick_logarithm_is_as_close_as_it_says():
+    numbers = np.geomspace(1, 2**31.9, 999, dtype=np.float32)
+    assert abs([*map(quick_log2, numbers)] - np.log2(numbers)).max() < 2e-5
+
+
+@pytest.mark.parametrize("sampling", ["nearest", "bilinear", "trilinear"])
+def test_many_textures_in_one_atlas_each_look_as_they_do_alone(sampling):
+    random, camera = np.random.default_rng(0), Camera(60, 60, 200)
+    textures = [
+        Texture(random.integers(0, 256, (*random.integers(1, 40, 2), 3 + n % 2)), WRAPS[n % 3])
+        for n in range(12)
+    ]
+    tile = checkerboard(1, 1, 40).turned(pitch=70)
+    tiles = [tile.textured(it, 2).moved(45 * n - 250) for n, it in enumerate(textures)]
+    options = {"size": (170, 20), "sampling": sampling, "background": BLACK}
+    alone = sum(render(it, camera, **options).pixels for it in tiles)
+    assert alone.any() and np.array_equal(render(join(*tiles), camera, **options).pixels, alone)
+
+
+def test_an_atlas_follows_its_textures_and_keeps_none_alive():
+    first = Texture([[BLACK]])
+    for grey in 10, 20:
+        second = Texture([[(grey,) * 3]])
+        mesh, alive = (
+            box().textured(first).moved(z=900) + box().textured(second),
+            weakref.ref(second),
+        )
+        assert render(mesh).pixels[100, 160, 0] == grey
+        del mesh, second
+        assert alive() is None
 
 
 def test_a_distant_chequer_turns_grey_and_a_near_one_is_bilinear():

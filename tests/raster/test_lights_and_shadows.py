@@ -1,10 +1,15 @@
 """Several lights, and the shadows that `render` casts by itself."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from lib3d import Camera, Lamp, Sun, render
+from lib3d import Camera, Lamp, Mesh, Sun, render
+from lib3d.effects import cast_shadows
+from lib3d.effects.shadow_maps import lit_by_maps
 from lib3d.effects.shadow_rays import lit_by_rays
+from lib3d.effects.shadow_volumes import shadow_volume
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, checkerboard, sphere, torus
 from lib3d.raster.lighting import SHADINGS
@@ -29,7 +34,7 @@ def pixels(mesh, camera=CAMERA, **options):
 @pytest.mark.parametrize("shading", SHADINGS)
 @pytest.mark.parametrize("sampling", ["nearest", "bilinear", "trilinear"])
 @pytest.mark.parametrize("light", [None, SUN, LAMP, [SUN, LAMP]])
-def test_the_short_cuts_draw_what_the_plain_path_draws(shading, sampling, light):
+def test_a_shader_that_only_lights_draws_what_no_shader_draws(shading, sampling, light):
     noise = np.random.default_rng(0).integers(0, 256, (45, 70, 3))
     options = {"light": light, "shading": shading, "sampling": sampling, "cull": False}
     ring = torus(70, 30, 12).smoothed(90)
@@ -87,6 +92,85 @@ def test_a_cut_out_casts_its_holes_whichever_way_it_faces(pitch):
     mesh = floor() + card.turned(pitch=pitch).moved(0, 150, 150)
     picture = pixels(mesh, FROM_ABOVE, light=Sun((0, 1, 1)), shadows=True)
     assert picture[50, [60, 90], 0].tolist() == [70, 162]
+
+
+POST = box(10, 80, 10).moved(y=40)
+PLAIN = box(50_000, 10, 50_000).moved(y=-5)
+AVENUE = join(*(POST.moved(x, 0, 160 * n) for x in (-70, 70) for n in range(40)))
+ABOVE, LEVEL = (
+    Camera(300, 300, 200, (0, 30, 0), 25, -25),
+    Camera(250, 250, 0, (30, 40, -150), -5, -8),
+)
+LOW_SUN = Sun((-1, 1.2, 0.4))
+WIDE_SCENES = {
+    "a post on a plain": (PLAIN + POST, ABOVE, LOW_SUN),
+    "the same, to the horizon": (PLAIN + POST, LEVEL, LOW_SUN),
+    "the same, under a lamp": (PLAIN + POST, LEVEL, Lamp((-60, 140, 30))),
+    "a box far off screen": (floor() + POST + box(9, 9, 9).moved(9000, 5, 9000), ABOVE, LOW_SUN),
+    "a box off screen, in the way": (PLAIN + box(60, 60, 60).moved(-5e3, 6e3, 2e3), ABOVE, LOW_SUN),
+    "an avenue": (PLAIN + AVENUE, LEVEL, LOW_SUN),
+    "an avenue on a slope": ((PLAIN + AVENUE).turned(roll=8), LEVEL, LOW_SUN),
+    "a lamp in an avenue": (PLAIN + AVENUE, LEVEL, Lamp((0, 120, 100))),
+}
+
+
+@pytest.mark.parametrize(("mesh", "camera", "light"), WIDE_SCENES.values(), ids=WIDE_SCENES)
+def test_maps_are_fitted_to_what_is_seen(mesh, camera, light):
+    options = {"light": light, "shading": "pixel"}
+    frame, bare = (render(mesh, camera, shadows=it, **options) for it in (True, False))
+    points = interpolate(mesh, camera, frame.faces, mesh.vertices[mesh.faces])
+    right = 1.0 * shade(mesh, camera, frame.faces, lit=lit_by_rays(mesh, light, points), **options)
+    shadowed, wrong = ((abs(it.pixels - right) > 1).any(axis=2).sum() for it in (bare, frame))
+    assert shadowed > 300 and wrong < 0.03 * shadowed
+
+
+@pytest.mark.parametrize("scale", [1e-6, 1e5, 1e9])
+def test_a_sun_shines_on_a_world_of_any_size(scale):
+    mesh = floor(200) + sphere(30, 12).smoothed().moved(y=50)
+    camera = Camera(170, 170, 330 * scale, yaw=25, pitch=-35, near=scale)
+    scaled = pixels(mesh.scaled(scale), camera, light=SUN, shadows=True)
+    assert (abs(scaled - pixels(mesh, light=SUN, shadows=True)) > 1).any(axis=2).sum() < 9
+    points = np.outer([0, 25, 90], (scale, 0, scale))
+    assert lit_by_maps(mesh.scaled(scale), SUN, points).tolist() == [1, 0, 1]
+    assert len(shadow_volume(mesh.scaled(scale), SUN).faces)
+
+
+@pytest.mark.parametrize("sampling", ["bilinear", "trilinear"])
+@pytest.mark.parametrize("shading", SHADINGS)
+def test_a_scene_a_billion_from_the_origin_looks_the_same(shading, sampling):
+    noise = np.random.default_rng(0).integers(0, 256, (45, 70, 3))
+    mesh = torus(70, 30, 12).smoothed().textured(noise) + floor().textured(noise, 3).moved(y=-40)
+
+    def drawn(far):
+        lights = [SUN, replace(LAMP, position=np.add(LAMP.position, far))]
+        moved = mesh.moved(far, far, far).replaced(uv=mesh.uv + far)
+        options = {"light": lights, "shading": shading, "sampling": sampling, "shadows": True}
+        return pixels(moved, replace(CAMERA, position=(far, far, far)), **options)
+
+    assert (abs(drawn(1e9) - drawn(0)) > 1).any(axis=2).sum() < 9  # Those are on a shadow's edge.
+
+
+def test_a_frame_too_large_to_keep_its_points_has_the_same_shadows(monkeypatch):
+    mesh, options = floor() + POST, {"light": [SUN, LAMP], "shadows": True}
+    kept = pixels(mesh, **options)
+    monkeypatch.setattr(cast_shadows, "MOST_KEPT", 0)
+    assert (pixels(mesh, **options) == kept).all() and (
+        kept != pixels(mesh, light=[SUN, LAMP])
+    ).any()
+
+
+@pytest.mark.parametrize("light", [SUN, LAMP, Lamp(CAMERA.eye), Lamp((0, 0, 0))])
+def test_shadows_of_nothing_and_of_specks(light):
+    for mesh in Mesh([], []), POST.moved(z=-9000), POST.scaled(0), floor():
+        assert (pixels(mesh, light=light, shadows=True) == pixels(mesh, light=light)).all()
+
+
+@pytest.mark.parametrize("kind", [Sun, Lamp])
+def test_a_light_keeps_none_of_its_callers_arrays(kind):
+    place, color = np.array([1.0, 2, 3]), [255, 200, 100]
+    light = kind(place, color=color)
+    place[0], color[0] = 9, 0
+    assert {light} == {kind((1, 2, 3), color=(255, 200, 100))}
 
 
 def test_shadows_with_no_light_say_so():

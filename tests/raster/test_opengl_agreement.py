@@ -21,6 +21,11 @@ def test_pixels_are_within_one_step_of_opengl(gaps):
     assert (gaps <= 1).mean() > 0.999
 
 
+@pytest.mark.parametrize("gaps", ["shadows"], indirect=True)
+def test_shadows_are_those_of_opengl_but_for_their_edges(gaps):
+    assert (gaps <= 1).mean() > 0.995
+
+
 @pytest.mark.parametrize("gaps", ["trilinear_at_its_levels"], indirect=True)
 def test_trilinear_pixels_are_those_of_opengl(gaps):
     assert (gaps <= 3).mean() > 0.999  # It rounds to bytes after each of three blends.

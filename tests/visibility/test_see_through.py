@@ -8,6 +8,7 @@ from lib3d import Camera, Mesh, Texture, render
 from lib3d.geometry.shapes import box, checkerboard
 from lib3d.palette import NIGHT
 from lib3d.visibility import METHODS, depth_buffer, see_through
+from lib3d.visibility.history import pixel_history
 
 SIZE = (48, 32)
 CAMERA = Camera(40, 40, 100)
@@ -75,6 +76,43 @@ def test_a_cutoff_makes_the_edge_hard():
     leaf = card().textured(Texture([[(*GREEN, 255), (*GREEN, 0)]], "clamp", cutoff=0.75))
     row = render(leaf, CAMERA, SIZE, sampling="bilinear", background=(0, 0, 0)).pixels[16, :, 1]
     assert set(row) == {0, 255} and (row == 255).sum() == 24 * 3 // 8
+
+
+@pytest.mark.parametrize("sampling", ["nearest", "bilinear", "trilinear"])
+@pytest.mark.parametrize("repeat", [1, 40])
+def test_a_cutoff_of_0_shows_every_texel_in_its_own_colour(sampling, repeat):
+    leaf = card().textured(Texture([[(*GREEN, 255), (*GREEN, 0)]], cutoff=0), repeat)
+    frame = render(leaf, CAMERA, SIZE, sampling=sampling)
+    assert (frame.faces >= 0).sum() == 24 * 24 and (frame.pixels[frame.faces >= 0] == GREEN).all()
+
+
+def test_the_history_of_a_pixel_behind_glass():
+    hole = card(z=-20).textured([[(*GREEN, 0)]])
+    mesh = hole + card(BLUE, -9, opacity=0.2) + card(GREEN, 9, opacity=0.5) + card(RED)
+    told = [
+        (it.face // 2, it.written, it.reason) for it in pixel_history(mesh, CAMERA, (22, 16), SIZE)
+    ]
+    assert told == [
+        (3, True, "the nearest so far"),
+        (0, False, "a hole: its alpha is 0 here"),
+        (2, False, "behind a solid face"),
+        (1, True, "blended, with an alpha of 0.2"),
+    ]
+
+
+@EVERY_METHOD
+@pytest.mark.parametrize("sampling", ["nearest", "bilinear"])
+def test_each_history_ends_with_the_frames_face_and_count(method, sampling):
+    (mesh, camera), random = tangle(1, SIZE, 14), np.random.default_rng(1)
+    holes = Texture(random.integers(0, 256, (4, 4, 4)), cutoff=0.5)
+    parts = {"uv": random.random((14, 3, 2)), "opacity": random.choice([0.5, 1], 14)}
+    mesh = mesh.replaced(textures=[holes], face_textures=np.arange(14) % 2 - 1, **parts)
+    frame = render(mesh, camera, SIZE, method, False, sampling=sampling)
+    assert frame.writes.max() > 2
+    for x, y in random.integers(0, SIZE, (25, 2)):
+        visits = pixel_history(mesh, camera, (x, y), SIZE, method, False, sampling=sampling)
+        written = [it.face for it in visits if it.written]
+        assert (len(written), [-1, *written][-1]) == (frame.writes[y, x], frame.faces[y, x])
 
 
 def test_opacity_and_alpha_multiply():

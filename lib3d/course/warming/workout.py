@@ -21,7 +21,7 @@ from lib3d.geometry import arithmetic, clipping, sorting, transforms
 from lib3d.geometry.screen import screen_triangles
 from lib3d.geometry.shapes import box, torus
 from lib3d.raster.filtering import read_texture
-from lib3d.raster.lighting import SHADINGS
+from lib3d.raster.lighting import SHADINGS, flat_colors
 from lib3d.raster.lines import LINE_METHODS, draw_lines
 from lib3d.raster.rays import interpolate
 from lib3d.raster.sampling import SAMPLINGS
@@ -48,7 +48,8 @@ def _methods() -> Any:
         for method, cull in product(METHODS, (True, False))
     )
     taught = zbuffer.draw(screen_triangles(_scene(), CAMERA, SIZE), SIZE)
-    return [(it.faces, it.writes, repr(it.stats)) for it in (*frames, taught)]
+    banded = render(_scene(), CAMERA, (400, 250))
+    return [(it.faces, it.writes, repr(it.stats)) for it in (*frames, taught, banded)]
 
 
 def _shading() -> Any:
@@ -130,6 +131,8 @@ def _arithmetic() -> Any:
 
 
 JOBS: dict[str, Callable[[], Any]] = {
+    # A first picture needs this last, so it is made ready while the kernel compiles the rest.
+    "flat light": lambda: flat_colors(_scene(), LAMP),
     "hidden surfaces": _methods,
     "light and textures": _shading,
     "transparency and several lights": _layers,
