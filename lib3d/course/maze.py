@@ -236,7 +236,8 @@ def _parts(ray: Vector, corners: Triple) -> np.ndarray:
 
 def _light(point: Vector, normal: Vector, lamp: Vector) -> float:
     source = lamp_at(np.array(lamp)).source()
-    scattered, _ = light_at(point, normal, (0, 0, 0), source)
+    x, y, z = np.array(point, float)  # numpy's floats stay wide when they meet a float32.
+    scattered, _ = light_at((x, y, z), normal, (0, 0, 0), source)
     return source.ambient + (1 - source.ambient) * source.color[0] * scattered
 
 

@@ -15,7 +15,7 @@ from lib3d.course.contents import COVER_SIZE, Lesson
 from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, checkerboard, cylinder, lathe, sphere, torus
 from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, RED, SKY, SLATE, WHITE, YELLOW
-from lib3d.raster import sampling
+from lib3d.raster import filtering, sampling
 from lib3d.raster.png import as_png
 from lib3d.teaching import Drawing, Exercise, Panel, pixel_grid
 
@@ -257,7 +257,9 @@ def _bilinear(
     return float(np.array([top + 1 - y, y - top]) @ four @ [left + 1 - x, x - left])
 
 
-_NO_SAMPLER = {"That is the package's own sampler. Write the rule yourself.": [sampling, render]}
+_NO_SAMPLER = {
+    "That is the package's own sampler. Write the rule yourself.": [sampling, filtering, render]
+}
 
 mirror_exercise = Exercise(
     _mirror,

@@ -74,7 +74,8 @@ def fitted_maps(
         flat, triangles = _from_light(mesh, casters, sides, axes, nearest)
         groups = (side + 6 * np.flatnonzero(counts[side::6])).tolist()
         waiting += [(it, axes, flat, triangles) for it in _plans(triangles, groups, counts, bounds)]
-    texels = np.clip(TEXELS_PER_PIXEL * counts.sum(), FEWEST_TEXELS, MOST_TEXELS)
+    fewest = FEWEST_TEXELS * (2 if sides.is_lamp else 1)
+    texels = np.clip(TEXELS_PER_PIXEL * counts.sum(), fewest, MOST_TEXELS)
     claims = sum(plan.claim for plan, *_ in waiting)
     for plan, axes, flat, triangles in waiting:
         (width, height), share = plan.extent, texels * plan.claim / claims

@@ -13,7 +13,7 @@ from lib3d.geometry.mesh import Mesh
 from lib3d.geometry.vectors import Vector, dot, face_corners
 from lib3d.raster.bands import in_bands
 from lib3d.raster.corners import face_centers, face_normal, face_vertices
-from lib3d.raster.fragments import View, fragments_of, interpolate_table
+from lib3d.raster.fragments import View, fragments_of, interpolated
 from lib3d.raster.spans import Layers
 from lib3d.raster.stages import Shadows
 
@@ -86,8 +86,7 @@ def seen_points(spans: np.ndarray, shape: Shape, view: View) -> Seen:
     fragments = fragments_of(spans, vertices, faces, view)
     corners, normals = face_vertices(vertices, faces, smooth, fragments.faces, view.eye)
     _, ups = face_centers(vertices, faces, fragments.faces, view.eye, True)
-    points = np.empty((3, fragments.weights.shape[1]))
-    interpolate_table(fragments, corners, points)
+    points = interpolated(fragments, corners, np.empty((3, fragments.weights.shape[1])))
     return points, fragments.faces, (fragments.starts, fragments.slots), (corners, normals, ups)
 
 

@@ -5,6 +5,7 @@ pixels = Tunnel(texture).draw(Camera(128, 128, 0, position=(30, 0, 0), yaw=20), 
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,9 +15,10 @@ from lib3d.color import Color
 from lib3d.compiling import compiled, kernel
 from lib3d.geometry.camera import Camera
 from lib3d.geometry.texture import Texture
-from lib3d.geometry.vectors import Triple, Vector, blend, minus, plus, row, times, unit
-from lib3d.raster.filtering import read_texture
-from lib3d.raster.rays import pixel_rays
+from lib3d.geometry.vectors import Triple, Vector, blend, column, minus, plus, row, times, unit
+from lib3d.raster.atlas import Atlas, atlas_of
+from lib3d.raster.rays import view_of
+from lib3d.raster.sampling import BILINEAR, sample
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,11 @@ class Tunnel:
         fog = valid.vector(valid.colors(self.fog, "fog"), "fog")
         object.__setattr__(self, "fog", tuple(fog.tolist()))
 
+    @cached_property
+    def _wall(self) -> Texture:
+        """The texture without its alpha, since nothing lies behind the wall."""
+        return Texture(self.texture.pixels[..., :3], (self.texture.wrap[0], self.texture.wrap[1]))
+
     def draw(
         self, camera: Camera, size: tuple[int, int] = (320, 200), block: int = 1
     ) -> np.ndarray:
@@ -64,7 +71,7 @@ class Tunnel:
                 f"of radius {self.radius:g}: move the camera, and use sz=0 to turn it on the spot"
             )
         columns, rows = (math.ceil((side - 1) / block) + 1 for side in size)
-        hits, rays = np.empty((rows, columns, 3)), pixel_rays(camera, size)
+        hits, rays = np.empty((rows, columns, 3)), view_of(camera, size).rays
         compiled(cast_rays)(tuple(eye), rays, block, self.radius, self.far, hits)
         return hits
 
@@ -93,9 +100,8 @@ class Tunnel:
             raise ValueError(f"hits must have shape (height, width, 3), not {table.shape}")
         table[..., 0] = (table[..., 0] - valid.number(roll, "roll") / 360) * self.around
         table[..., 1] = (table[..., 1] + valid.number(forward, "forward")) / self.length
-        wall = read_texture(self.texture, table[..., :2].clip(-1e12, 1e12))
         pixels = np.empty(table.shape, np.uint8)
-        compiled(add_fog)(wall, table, self.far, self.fog, pixels)
+        compiled(paint_wall)(table, atlas_of((self._wall,), False), self.far, self.fog, pixels)
         return pixels
 
 
@@ -149,14 +155,17 @@ def fill_blocks(corners: np.ndarray, block: int, unwrap: bool, hits: np.ndarray)
 
 
 @kernel
-def add_fog(
-    wall: np.ndarray, hits: np.ndarray, far: float, fog: Vector, pixels: np.ndarray
-) -> None:
-    """Fade each pixel's colour on the `wall` by its distance."""
-    for y in range(hits.shape[0]):
-        for x in range(hits.shape[1]):
-            clear = min(max(1 - hits[y, x, 2] / far, 0.0), 1.0)
-            color = mix(fog, (wall[y, x, 0], wall[y, x, 1], wall[y, x, 2]), clear)
+def paint_wall(table: np.ndarray, wall: Atlas, far: float, fog: Vector, pixels: np.ndarray) -> None:
+    """Colour each pixel from its (u, v, distance)."""
+    height, width, _ = table.shape
+    uv, zeros = np.empty((2, width)), np.zeros(width, np.float32)
+    for y in range(height):
+        for x in range(width):
+            uv[0, x], uv[1, x] = table[y, x, 0], table[y, x, 1]
+        colors = sample(wall, zeros, uv, zeros, BILINEAR)
+        for x in range(width):
+            clear = min(max(1 - table[y, x, 2] / far, 0.0), 1.0)
+            color = mix(fog, column(colors, x), clear)
             for channel in range(3):
                 pixels[y, x, channel] = int(color[channel] + 0.5)
 

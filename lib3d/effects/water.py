@@ -5,6 +5,7 @@ pixels = paint(heights, texture)
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from lib3d.compiling import compiled, kernel
 
 LONGEST_REPLAY = 10_000  # steps
 DEEPEST_DROP = 32_767
+SAVED_EVERY, MOST_SAVED = 16, 32_000_000  # steps, and bytes: for a replay to start from
 
 
 class Drop(NamedTuple):
@@ -43,24 +45,30 @@ class Pond:
         if self._wet.shape != shape:
             raise ValueError(f"walls must have the pond's shape, {shape}, not {self._wet.shape}")
         self._flat = np.zeros(shape, np.int32)
-        self._last: tuple[int, list[Drop], np.ndarray, np.ndarray] = -1, [], self._flat, self._flat
+        # The last call's drops, and its two buffers after some of its steps.
+        self._last: tuple[list[Drop], dict[int, tuple[np.ndarray, np.ndarray]]] = [], {}
 
     def replay(self, drops: Iterable[Sequence[int]], time: int) -> np.ndarray:
         """The (H, W) heights after `time` steps. They depend on the arguments alone."""
         time = valid.whole(time, 0, LONGEST_REPLAY, "time")
-        fallen = [drop for drop in map(_checked, drops) if drop.time <= time]
-        # Carry on from the last call if this one has the same past, or else start again.
-        done, past, now, before = self._last
-        if done > time or past != [drop for drop in fallen if drop.time <= done]:
-            done, now, before = -1, self._flat, self._flat
-        now, before = now.copy(), before.copy()
+        falling = list(map(_checked, drops))
+        # Carry on from the latest saved step that had the same past, or else start again.
+        past, saved = self._last
+        changed = (Counter(past) - Counter(falling)) + (Counter(falling) - Counter(past))
+        parting = min((drop.time for drop in changed), default=math.inf)
+        saved = {step: it for step, it in saved.items() if step < parting}
+        done = max((step for step in saved if step <= time), default=-1)
+        now, before = (it.copy() for it in saved.get(done, (self._flat, self._flat)))
+        saved = {step: it for step, it in saved.items() if step % SAVED_EVERY == 0}
         for step in range(done + 1, time + 1):
             compiled(ripple)(now, before, self._wet, self._shift)
             now, before = before, now
-            for x, y, _, radius, depth in (drop for drop in fallen if drop.time == step):
+            for x, y, _, radius, depth in (drop for drop in falling if drop.time == step):
                 for heights in now, before:  # Both, so that the dent starts at rest.
                     compiled(dent)(heights, self._wet, x, y, radius, depth)
-        self._last = time, fallen, now, before
+            if step % SAVED_EVERY == 0 and 2 * now.nbytes * (len(saved) + 1) <= MOST_SAVED:
+                saved[step] = now.copy(), before.copy()
+        self._last = falling, saved | {time: (now, before)}
         return now.copy()
 
 

@@ -12,17 +12,6 @@ FULL = np.float32(255)
 
 
 @kernel
-def blank_canvas(pixels: np.ndarray, background: np.ndarray) -> np.ndarray:
-    """A canvas for some rows of pixels."""
-    canvas = np.empty((3, pixels.size // 3), np.float32)
-    for channel in range(3):
-        color = np.float32(background[channel])
-        for n in range(canvas.shape[1]):
-            canvas[channel, n] = color
-    return canvas
-
-
-@kernel
 def blend_over(
     spans: np.ndarray, rgba: np.ndarray, top: int, width: int, canvas: np.ndarray
 ) -> None:

@@ -109,8 +109,8 @@ def barycentric(start: Vector, step: Vector, x: float) -> Vector:
 
 
 @kernel
-def interpolate_table(fragments: Fragments, table: np.ndarray, result: np.ndarray) -> None:
-    """Fill the first rows of `result` with each fragment's blend of a table of corners."""
+def interpolated(fragments: Fragments, table: np.ndarray, result: np.ndarray) -> np.ndarray:
+    """`result`, with each fragment's blend of a table of corners in its first rows."""
     _, faces, slots, starts, _, weights = fragments
     step = 1 if table.shape[1] > len(faces) else 0
     for span in range(len(slots)):
@@ -121,3 +121,4 @@ def interpolate_table(fragments: Fragments, table: np.ndarray, result: np.ndarra
             to_b, to_c = table[quantity, corner + step] - a, table[quantity, corner + 2 * step] - a
             for n in range(first, stop):
                 result[quantity, n] = a + weights[0, n] * to_b + weights[1, n] * to_c
+    return result

@@ -46,9 +46,9 @@ class Frame(Visible):
     pixels: np.ndarray  # (H, W, 3) RGB bytes, row 0 at the top
 
     @classmethod
-    def of(cls, visible: Visible, pixels: np.ndarray) -> Frame:
-        """The buffers of `visible`, with these pixels."""
-        return cls(**dict(vars(visible), pixels=pixels))
+    def of(cls, it: Visible, pixels: np.ndarray) -> Frame:
+        """Its buffers, with these pixels."""
+        return cls(it.faces, it.writes, it.stats, it.mask, it.nearness, pixels=pixels)
 
     def __repr__(self) -> str:
         height, width = self.faces.shape

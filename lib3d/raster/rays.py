@@ -7,9 +7,9 @@ from lib3d import valid
 from lib3d.compiling import compiled
 from lib3d.geometry.camera import Camera
 from lib3d.geometry.mesh import Mesh
-from lib3d.geometry.vectors import Triple, blend, cross, unit
+from lib3d.geometry.vectors import as_triple, cross, unit
 from lib3d.raster.bands import in_bands
-from lib3d.raster.fragments import Fragments, View, fragments_of, interpolate_table
+from lib3d.raster.fragments import Fragments, View, fragments_of, interpolated
 from lib3d.raster.spans import checked_faces, spans_in
 from lib3d.raster.triangles import Point
 
@@ -18,17 +18,10 @@ def view_of(
     camera: Camera, size: tuple[int, int], offset: Point = (0, 0), spacing: float = 1.0
 ) -> View:
     """The rays that pass `offset`, (right, down), from the centre of each pixel."""
-    across, down, first = pixel_rays(camera, size)
-    first = blend((*offset, 1), across, down, first)
-    return View(tuple(camera.eye.tolist()), (across, down, first), spacing)
-
-
-def pixel_rays(camera: Camera, size: tuple[int, int]) -> Triple:
-    """The `rays` of a View."""
-    right, up, forward = camera.axes.T
+    (right, up, forward), (width, height) = camera.axes.T, size
     across, down = right / float(camera.sx), -up / float(camera.sy)
-    first = forward + across * (1 - size[0]) / 2 + down * (1 - size[1]) / 2
-    return tuple(across.tolist()), tuple(down.tolist()), tuple(first.tolist())
+    first = forward + across * ((1 - width) / 2 + offset[0]) + down * ((1 - height) / 2 + offset[1])
+    return View(tuple(camera.eye.tolist()), as_triple(np.array([across, down, first])), spacing)
 
 
 def interpolate(mesh: Mesh, camera: Camera, faces: np.ndarray, values: ArrayLike) -> np.ndarray:
@@ -59,9 +52,7 @@ def interpolate(mesh: Mesh, camera: Camera, faces: np.ndarray, values: ArrayLike
 def blended(fragments: Fragments, values: np.ndarray) -> np.ndarray:
     """(K, N): the blend of `values` at the corners of the fragments' own faces, shape (V, 3, K)."""
     table = values.reshape(3 * len(values), values.shape[2]).T.astype(float, order="C")
-    result = np.empty((len(table), fragments.weights.shape[1]))
-    compiled(interpolate_table)(fragments, table, result)
-    return result
+    return compiled(interpolated)(fragments, table, np.empty((len(table), fragments.starts[-1])))
 
 
 def depths_of(fragments: Fragments, mesh: Mesh, view: View) -> np.ndarray:

@@ -14,7 +14,6 @@ from lib3d.geometry.mesh import Mesh
 from lib3d.geometry.texture import Texture
 from lib3d.raster.atlas import atlas_of
 from lib3d.raster.bands import in_bands
-from lib3d.raster.blending import blank_canvas, blend_over, round_to_pixels
 from lib3d.raster.corners import face_vertices
 from lib3d.raster.filtering import read_texture
 from lib3d.raster.fragments import Fragments, View, fragments_of
@@ -22,7 +21,7 @@ from lib3d.raster.lighting import PIXEL, SHADINGS
 from lib3d.raster.look import Look, Shader
 from lib3d.raster.rays import blended, depths_of
 from lib3d.raster.spans import Layers
-from lib3d.raster.stages import Model, Shadows, lit_colors, model_of, surface_colors
+from lib3d.raster.stages import NOTHING, Model, Shadows, lit_colors, surface_colors
 
 
 class Pixels:
@@ -35,18 +34,17 @@ class Pixels:
     def __init__(
         self,
         mesh: Mesh,
+        model: Model,
         view: View,
         look: Look,
-        layers: Callable[[range], Layers],
-        shadows: Shadows,
+        layers: dict[range, Layers],
+        shadows: Shadows | None,
         size: tuple[int, int],
     ) -> None:
-        self._mesh, self._view, self._look, self._size = mesh, view, look, size
-        self._model, self._shadows = model_of(mesh, look.sampling), shadows
-        self._layers = in_bands(layers, size)
+        self._mesh, self._model, self._view, self._look = mesh, model, view, look
+        self._shadows, self._size = shadows, size
         self._fragments = in_bands(
-            lambda rows: compiled(fragments_of)(self._layers[rows].spans, *self._model[:2], view),
-            size,
+            lambda rows: compiled(fragments_of)(layers[rows].spans, *model[:2], view), size
         )
         self._parts, self._count = {}, 0  # Each band's part of our arrays.
         for rows, fragments in self._fragments.items():
@@ -63,17 +61,17 @@ class Pixels:
     @cached_property
     def x(self) -> np.ndarray:
         """(N,): the column in the frame."""
-        return self._of_spans(lambda it, first: it.spans[:, 1] - first) + np.arange(len(self))
+        return self._of_spans(1) + np.arange(len(self))
 
     @cached_property
     def y(self) -> np.ndarray:
         """(N,): the row in the frame."""
-        return self._of_spans(lambda it, _: it.spans[:, 0])
+        return self._of_spans(0)
 
     @cached_property
     def face(self) -> np.ndarray:
         """(N,): the face's number in the mesh."""
-        return self._of_spans(lambda it, _: it.spans[:, 3]).astype(np.intp)
+        return self._of_spans(3).astype(np.intp)
 
     @cached_property
     def depth(self) -> np.ndarray:
@@ -155,7 +153,7 @@ class Pixels:
 
         Give a `normal`, of any length, or a `color`, to light that in place of the surface's own.
         """
-        normals = np.empty((0, 3)) if normal is None else self._triples(normal, "normal")
+        normals = None if normal is None else self._triples(normal, "normal")
         colors = None if color is None else self._triples(color, "color")
         shading = SHADINGS.index(self._look.shading) if normal is None else PIXEL
 
@@ -165,9 +163,10 @@ class Pixels:
                 rgba[:3] = colors[part].T
             if not len(self._look.lights):
                 return rgba
-            lighting = self._look.lights, shading, self._shadows(rows), 0
-            own = units(normals[part]).T.astype(np.float32, order="C")
-            return compiled(lit_colors)(fragments, self._model, self._view.eye, lighting, own, rgba)
+            lighting = self._look.lights, shading, self._shadows(rows) if self._shadows else NOTHING
+            own = NOTHING if normals is None else units(normals[part]).T.astype("f4", order="C")
+            model, eye = self._model, self._view.eye
+            return compiled(lit_colors)(fragments, model, eye, lighting, 0, own, rgba)
 
         return self._joined(3, light)
 
@@ -194,13 +193,12 @@ class Pixels:
     def _directions(self, at_corners: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         return self._joined(3, lambda it, _: units(blended(it, at_corners(it.faces)).T).T)
 
-    def _of_spans(self, value: Callable[[Fragments, np.ndarray], np.ndarray]) -> np.ndarray:
-        """A whole number for each span, given the row of its first pixel, as one for each pixel."""
-        parts = []
-        for rows, fragments in self._fragments.items():
-            starts = fragments.starts.astype(np.int64) + self._parts[rows].start
-            parts.append(value(fragments, starts[:-1]).repeat(np.diff(starts).astype(np.intp)))
-        return np.concatenate(parts, dtype=np.int64)
+    def _of_spans(self, column: int) -> np.ndarray:
+        """A column of the spans, for each of their pixels. `left` is less the span's first row."""
+        spans = np.concatenate([it.spans for it in self._fragments.values()], dtype=np.int64)
+        lengths = spans[:, 2] - spans[:, 1]
+        spans[:, 1] -= lengths.cumsum() - lengths
+        return spans[:, column].repeat(lengths.astype(np.intp))
 
     def _surface(self, rows: range, model: Model) -> np.ndarray:
         return compiled(surface_colors)(self._fragments[rows], model, self._view.spacing)
@@ -209,8 +207,7 @@ class Pixels:
         return self._mesh.vertices.take(self._mesh.faces.take(faces, 0), 0)
 
     def _triples(self, values: ArrayLike, name: str) -> np.ndarray:
-        array = valid.array_of(values, name)
-        array = valid.numbers(array.T, name, keep=np.float64).T
+        array = valid.numbers(valid.array_of(values, name).T, name, keep=np.float64).T
         if array.shape not in ((3,), (len(self), 3)):
             raise ValueError(f"{name} must have shape ({len(self)}, 3) or (3,), not {array.shape}")
         return np.broadcast_to(array, (len(self), 3))
@@ -227,31 +224,11 @@ class Pixels:
             ways = np.where(sign, sign * along, ways)
         return ways[:, :, None].repeat(3, axis=2)
 
-    def _paint(self, colors: np.ndarray, pixels: np.ndarray) -> None:
-        """Lay the shader's colours on the background, each with the surface's own alpha."""
 
-        def paint_band(rows: range) -> None:
-            (spans, solid), fragments = self._layers[rows], self._fragments[rows]
-            rgba = np.ones((4, fragments.weights.shape[1]), np.float32)
-            rgba[:3] = colors[self._parts[rows]].T.clip(0, 255)
-            if solid < len(spans):
-                first = fragments.starts[solid]
-                rgba[3, first:] = self._surface(rows, self._model)[3, first:]
-            band = pixels[rows.start : rows.stop].ravel()
-            canvas = compiled(blank_canvas)(band, self._look.background)
-            compiled(blend_over)(spans, rgba, rows.start, self._size[0], canvas)
-            compiled(round_to_pixels)(canvas, band)
-
-        in_bands(paint_band, self._size)
-
-
-def paint_by_shader(shader: Shader, given: Pixels, pixels: np.ndarray) -> None:
-    """Fill in a frame's `pixels`. The shader is called once, if there is anything to colour."""
-    given._paint(_run(shader, given) if len(given) else np.empty((0, 3)), pixels)
-
-
-def _run(shader: Shader, given: Pixels) -> np.ndarray:
-    """The colours that `shader` returns. Whatever goes wrong becomes a short ValueError."""
+def run_shader(shader: Shader, given: Pixels) -> dict[range, np.ndarray]:
+    """Each band's part of the colours that `shader` returns. A fault becomes a short ValueError."""
+    if not len(given):
+        return {}
     name, count = f"the shader {getattr(shader, '__name__', '')}".strip(), len(given)
     try:
         answer = shader(given)
@@ -274,7 +251,7 @@ def _run(shader: Shader, given: Pixels) -> np.ndarray:
             f"({given.x[broken[0]]}, {given.y[broken[0]]}): look for a division by 0, "
             "or a root or power of a negative number"
         )
-    return colors
+    return {rows: colors[part] for rows, part in given._parts.items()}
 
 
 def _place(error: Exception) -> str:

@@ -14,9 +14,9 @@ from lib3d.raster.fragments import View
 from lib3d.raster.lighting import SHADINGS, lit_faces
 from lib3d.raster.look import Lights, Look, Shader, look_of
 from lib3d.raster.rays import view_of
-from lib3d.raster.shaders import Pixels, paint_by_shader
+from lib3d.raster.shaders import Pixels, run_shader
 from lib3d.raster.spans import Layers, checked_faces, solid_layer
-from lib3d.raster.stages import Shadows, model_of, no_shadows, paint_spans
+from lib3d.raster.stages import NOTHING, Shadows, model_of, paint_band
 
 
 def shade(
@@ -65,24 +65,21 @@ def paint(
         # Each face is all of one colour, so the light stage need run only once for each.
         colors = lit_faces(mesh, look.lights, view.eye) if len(look.lights) else mesh.colors
         table = np.concatenate([look.background, colors.ravel()])
-        in_bands(
-            lambda rows: compiled(look_up)(_flat(faces, rows), table, _flat(pixels, rows)), size
-        )
+        in_bands(lambda at: compiled(look_up)(_flat(faces, at), table, _flat(pixels, at)), size)
         return pixels
-    shown = layers.__getitem__ if layers else partial(solid_layer, faces)
-    shadows = shadows or no_shadows
+    model, shading, given = model_of(mesh, look.sampling), SHADINGS.index(look.shading), {}
     if look.shader is not None:
-        paint_by_shader(look.shader, Pixels(mesh, view, look, shown, shadows, size), pixels)
-        return pixels
-    model, shading = model_of(mesh, look.sampling), SHADINGS.index(look.shading)
+        layers = layers or in_bands(partial(solid_layer, faces), size)
+        given = run_shader(look.shader, Pixels(mesh, model, view, look, layers, shadows, size))
 
-    def paint_band(rows: range) -> None:
+    def paint_rows(rows: range) -> None:
+        shown = layers[rows] if layers else solid_layer(faces, rows)
+        lighting = look.lights, shading, shadows(rows) if shadows else NOTHING
         band = rows.start, size[0], look.background, _flat(pixels, rows)
-        compiled(paint_spans)(
-            *shown(rows), model, view, (look.lights, shading, shadows(rows)), band
-        )
+        own = given[rows].T.clip(0, 255).astype(np.float32, order="C") if given else NOTHING
+        compiled(paint_band)(shown, model, view, lighting, own, band)
 
-    in_bands(paint_band, size)
+    in_bands(paint_rows, size)
     return pixels
 
 

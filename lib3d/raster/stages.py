@@ -11,24 +11,24 @@ import numpy as np
 from lib3d.compiling import kernel
 from lib3d.geometry.mesh import Mesh
 from lib3d.geometry.texture import Texture
-from lib3d.geometry.vectors import ONE, Vector
+from lib3d.geometry.vectors import ONE, Vector, column
 from lib3d.raster.atlas import Atlas, atlas_of
-from lib3d.raster.blending import blank_canvas, blend_over, round_to_pixels
+from lib3d.raster.blending import blend_over, round_to_pixels
 from lib3d.raster.corners import corner_table, face_centers, face_vertices
-from lib3d.raster.fragments import Fragments, View, fragments_of, interpolate_table
-from lib3d.raster.lighting import FLAT, PIXEL, add_light, light_points
+from lib3d.raster.fragments import Fragments, View, fragments_of, interpolated
+from lib3d.raster.lighting import FLAT, PIXEL, add_light, light_points, source_in
 from lib3d.raster.mipmaps import mipmap_levels
 from lib3d.raster.sampling import PER_BYTE, SAMPLINGS, TRILINEAR, sample
+from lib3d.raster.spans import Layers
 
 BATCH = 8000  # fragments, whose arrays all fit in the processor's cache
 WHITE = Texture([[(255, 255, 255)]])  # what a face with no texture reads
 
-# For the rows of a band, the share of each light that reaches each fragment, or no rows for all.
+# For the rows of a band, the share of each light that reaches each fragment.
 Shadows = Callable[[range], np.ndarray]
-
-
-def no_shadows(_rows: range) -> np.ndarray:
-    return np.empty((0, 0), np.float32)
+NOTHING = np.empty((0, 0), np.float32)  # for shadows, colours or normals that are not given
+Lighting = tuple[np.ndarray, int, np.ndarray]  # a light table, the shading, and a band's shadows
+Band = tuple[int, int, np.ndarray, np.ndarray]  # its top, width, background, and flat pixels
 
 
 class Model(NamedTuple):
@@ -72,40 +72,31 @@ def _rows(values: np.ndarray | None, *shape: int) -> np.ndarray:
 
 
 @kernel
-def paint_spans(
-    spans: np.ndarray,
-    solid: int,
-    model: Model,
-    view: View,
-    lighting: tuple[np.ndarray, int, np.ndarray],
-    band: tuple[int, int, np.ndarray, np.ndarray],
+def paint_band(
+    layers: Layers, model: Model, view: View, lighting: Lighting, given: np.ndarray, band: Band
 ) -> None:
-    """Colour one band. Its first `solid` spans hide what is behind them, whatever their alpha."""
-    (lights, shading, shadows), (top, width, background, pixels) = lighting, band
-    canvas, no_normals = blank_canvas(pixels, background), np.empty((3, 0), np.float32)
-    first = done = 0
+    """Colour a band, a batch at a time. A shader's colours are `given`, in place of lit ones."""
+    (spans, solid), (top, width, background, pixels) = layers, band
+    canvas = np.empty((3, len(pixels) // 3), np.float32)
+    for channel in range(3):
+        canvas[channel] = np.float32(background[channel])
+    first = stop = done = 0
     while first < len(spans):
-        stop = batch_end(spans, first, solid if first < solid else len(spans))
+        count, last = 0, solid if first < solid else len(spans)
+        while stop < last and count < BATCH:
+            count, stop = count + int(spans[stop, 2] - spans[stop, 1]), stop + 1
         fragments = fragments_of(spans[first:stop], model.vertices, model.faces, view)
         rgba = surface_colors(fragments, model, view.spacing)
-        if len(lights):
-            lamps = lights, shading, shadows, done
-            rgba = lit_colors(fragments, model, view.eye, lamps, no_normals, rgba)
-        for n in range(rgba.shape[1] if first < solid else 0):
-            rgba[3, n] = ONE
+        if len(given):
+            for n in range(count):
+                rgba[0, n], rgba[1, n], rgba[2, n] = column(given, done + n)
+        elif len(lighting[0]):
+            rgba = lit_colors(fragments, model, view.eye, lighting, done, given, rgba)
+        if first < solid:
+            rgba[3] = ONE
         blend_over(fragments.spans, rgba, top, width, canvas)
-        first, done = stop, done + rgba.shape[1]
+        first, done = stop, done + count
     round_to_pixels(canvas, pixels)
-
-
-@kernel
-def batch_end(spans: np.ndarray, first: int, last: int) -> int:
-    """Where the batch that starts with span `first` stops, at `last` or before."""
-    count = 0
-    while first < last and count < BATCH:
-        count += int(spans[first, 2] - spans[first, 1])
-        first += 1
-    return first
 
 
 @kernel
@@ -118,13 +109,13 @@ def surface_colors(fragments: Fragments, model: Model, spacing: float) -> np.nda
         rgba = np.ones((4, count), np.float32)
     own = np.empty((3, count), np.float32)
     if len(model.colors):
-        interpolate_table(fragments, corner_table(model.colors, fragments.faces), own)
+        interpolated(fragments, corner_table(model.colors, fragments.faces), own)
         scale = PER_BYTE if len(model.uv) else ONE
         for channel in range(3):
             for n in range(count):
                 rgba[channel, n] = rgba[channel, n] * scale * own[channel, n]
     if len(model.opacity):
-        interpolate_table(fragments, corner_table(model.opacity, fragments.faces), own)
+        interpolated(fragments, corner_table(model.opacity, fragments.faces), own)
         for n in range(count):
             rgba[3, n] *= own[0, n]
     return rgba
@@ -134,12 +125,12 @@ def surface_colors(fragments: Fragments, model: Model, spacing: float) -> np.nda
 def texture_colors(fragments: Fragments, model: Model, spacing: float) -> np.ndarray:
     """(4, N): what each fragment reads from its face's texture."""
     count, faces = fragments.weights.shape[1], fragments.faces
-    corners, uv = corner_table(model.uv, faces), np.empty((2, count))
-    interpolate_table(fragments, corners, uv)
+    corners = corner_table(model.uv, faces)
+    uv = interpolated(fragments, corners, np.empty((2, count)))
     numbers, textures = np.zeros((1, len(faces))), np.zeros((1, count), np.float32)
     if len(model.textures):
         numbers = corner_table(model.textures, faces)
-        interpolate_table(fragments, numbers, textures)
+        interpolated(fragments, numbers, textures)
     if model.sampling == TRILINEAR:
         sizes = np.empty((2, len(faces)))
         for slot in range(len(faces)):
@@ -156,22 +147,34 @@ def lit_colors(
     fragments: Fragments,
     model: Model,
     eye: Vector,
-    lighting: tuple[np.ndarray, int, np.ndarray, int],
-    own_normals: np.ndarray,
+    lighting: Lighting,
+    done: int,
+    given: np.ndarray,
     rgba: np.ndarray,
 ) -> np.ndarray:
-    """`rgba` under a table of lights. A shader may bring a normal of its own for each fragment.
-
-    `shadows` has the share of each light that arrives, from column `done` on, or else no rows.
-    """
-    (lights, shading, shadows, done), count = lighting, rgba.shape[1]
-    points, normals = light_places(fragments, model, eye, lights, shading, own_normals)
+    """`rgba` in the light, after `done` of a band's fragments. A shader's normals are `given`."""
+    (lights, shading, shadows), count, faces = lighting, rgba.shape[1], fragments.faces
+    # Light is worked out for each face, for each corner, or for each fragment.
+    if shading == FLAT:
+        points, normals = face_centers(model.vertices, model.faces, faces, eye, True)
+    else:
+        points, normals = face_vertices(model.vertices, model.faces, model.normals, faces, eye)
+    if shading == PIXEL:
+        needs_points = False
+        for number in range(len(lights)):
+            light = source_in(lights, number)
+            needs_points |= light.is_lamp or light.shine > 0
+        if needs_points:
+            points = interpolated(fragments, points, np.empty((3, count)))
+        if len(given):
+            normals = given
+        else:
+            normals = interpolated(fragments, normals, np.empty((3, count), np.float32))
     total = np.zeros((4, count), np.float32)
     for number in range(len(lights)):
         answers = light_points(points, normals, eye, lights, number)
         if shading != PIXEL:
-            at_corners, answers = answers, np.empty((2, count), np.float32)
-            interpolate_table(fragments, at_corners, answers)
+            answers = interpolated(fragments, answers, np.empty((2, count), np.float32))
         if len(shadows):
             arriving = shadows[number, done:]
             for n in range(count):
@@ -181,33 +184,3 @@ def lit_colors(
     for n in range(count):
         total[3, n] = rgba[3, n]
     return total
-
-
-@kernel
-def light_places(
-    fragments: Fragments,
-    model: Model,
-    eye: Vector,
-    lights: np.ndarray,
-    shading: int,
-    own_normals: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The points and normals where light is worked out: each face's, corner's or fragment's."""
-    if shading == FLAT:
-        return face_centers(model.vertices, model.faces, fragments.faces, eye, True)
-    corners, normals = face_vertices(
-        model.vertices, model.faces, model.normals, fragments.faces, eye
-    )
-    if shading != PIXEL:
-        return corners, normals
-    count, needs_points = fragments.weights.shape[1], False
-    for light in lights:
-        needs_points |= light[3] > 0 or light[9] > 0
-    points = np.empty((3, count if needs_points else 0))
-    if needs_points:
-        interpolate_table(fragments, corners, points)
-    if own_normals.size:
-        return points, own_normals
-    blended = np.empty((3, count), np.float32)
-    interpolate_table(fragments, normals, blended)
-    return points, blended

@@ -71,4 +71,4 @@ def triangle_spans(corners: ArrayLike, size: tuple[int, int] = (320, 200)) -> li
     if points.shape not in ((3, 2), (3, 3)):
         raise ValueError(f"corners must be three (x, y) points, not shape {points.shape}")
     spans = np.empty((height, 3), np.uint32)
-    return spans[: compiled(scan_triangle)(points, width, height, spans)].tolist()
+    return spans[: compiled(scan_triangle)(points, width, height, spans, 0)].tolist()

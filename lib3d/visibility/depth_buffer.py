@@ -127,7 +127,7 @@ def test_depths(
         for x in range(left, right):
             here = nearness_at(plane, x, y)
             if here * lead > nearness[line, x] and not (
-                len(holes) and holes[np.uint64(done + x - left)]
+                len(holes) and holes[np.uint32(done + x - left)]
             ):
                 nearness[line, x], seen[line, x] = here, face
                 writes[line, x] += 1

@@ -59,6 +59,11 @@ RIGHT = {
         "  t += i * x / 2 + y\n  i = 99\n return t, i",
         (GRID[1, 1],),
     ),
+    "float32": (
+        "def f(a, b):\n c = a[0] * b + np.sqrt(a[1]) / np.float32(0.7)\n"
+        " return c, -c, abs(c - b) * b, min(c, b) * c, float(c) * 0.1, np.floor(c) / b",
+        (np.float32([0.1, 0.3]), np.float32(1 / 3)),
+    ),
     "constants": (
         "K = np.array([1, 5])\nT = (2, -3)\ndef f(): return K[1] - -T[1] ** 2, math.inf",
         (),

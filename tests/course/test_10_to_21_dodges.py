@@ -27,7 +27,11 @@ DODGES = [
     ("12.1", "return sum(all(cut(wall, first)) for wall in walls)"),
     ("13.2", "return lambert(unit(left + t * (right - left)), to_light, 0.2)"),
     ("14.1", SAMPLING, "return sampling.wrapped(u, sampling.MIRROR)"),
-    ("14.3", SAMPLING, "return sampling.bilinear(np.dstack([texture] * 3), u, v, (0, 0))[0]"),
+    (
+        "14.3",
+        "from lib3d.raster.filtering import Texture, read_texture",
+        "return read_texture(Texture(np.dstack([texture] * 3)), (u, v))[0]",
+    ),
     ("16.1", "return math.floor(a * b / 65536 + 0.5)"),
     ("16.2", "root = int(math.hypot(x, y))", "return root - (root * root > x * x + y * y)"),
     (

@@ -150,7 +150,8 @@ def test_compiled_with_a_solved_stage_it_draws_the_packages_pixels(maze, ours):
     scenes = [maze.at(frame) for frame in range(0, maze.frames, 24)]
     for scene in [*scenes, moved(maze.at(22), sx=150, sy=300, sz=1500, pitch=-45)]:
         pixels = fast(lesson.shot_of(scene), ours.near_first(scene))
-        assert (pixels != lesson.by_package(scene).pixels).any(axis=2).sum() <= 2
+        gaps = abs(pixels - lesson.by_package(scene).pixels.astype(int)).max(axis=2)
+        assert (gaps > 1).sum() <= 2 and (gaps == 1).mean() < 1e-4  # The package's are float32.
     small = lesson.shot_of(scene, (37, 23)), ours.near_first(scene)
     assert (fast(*small) == ours.draw(*small)).all()
 

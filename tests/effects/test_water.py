@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from lib3d.compiling import compiled, interpreting
+from lib3d.effects import water
 from lib3d.effects.water import Drop, Pond, paint, ripple
 
 DROPS = [Drop(9, 7), Drop(30, 12, 5, 3, -700), Drop(20, 20, 5), Drop(0, 0, 31, 8)]
@@ -131,3 +132,15 @@ def test_the_interpreter_draws_the_same_pixels():
 def test_bad_input_is_named(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize("room", [0, 20_000, 10**9])
+def test_saved_steps_never_change_a_replay(room, monkeypatch):
+    monkeypatch.setattr(water, "MOST_SAVED", room)
+    random, pond = np.random.default_rng(0), Pond((37, 24))
+    drops = [Drop(*it) for it in random.integers(0, (37, 24, 70), (6, 3)).tolist()]
+    for _ in range(60):
+        if random.random() < 0.4:
+            drops = [drops[n] for n in random.integers(0, 6, 5)] + [Drop(9, 9, random.integers(70))]
+        time = random.integers(80)
+        assert np.array_equal(pond.replay(drops, time), Pond((37, 24)).replay(drops, time))

@@ -121,6 +121,7 @@ def test_a_missing_map_kd_leaves_the_colour_and_the_holes(tmp_path):
         ({"alphaMode": "BLEND", "factor": 0.5}, [100, 50]),
         ({"alphaMode": "MASK"}, [255, 0]),
         ({"alphaMode": "MASK", "alphaCutoff": 0.3}, [255, 255]),
+        ({"alphaMode": "MASK", "alphaCutoff": 0, "factor": 0}, [255, 255]),
         ({"alphaMode": "MASK", "alphaCutoff": 0.3, "factor": 0.5}, [255, 0]),
     ],
 )

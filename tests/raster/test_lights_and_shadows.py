@@ -130,7 +130,7 @@ def test_a_sun_shines_on_a_world_of_any_size(scale):
     camera = Camera(170, 170, 330 * scale, yaw=25, pitch=-35, near=scale)
     scaled = pixels(mesh.scaled(scale), camera, light=SUN, shadows=True)
     assert (abs(scaled - pixels(mesh, light=SUN, shadows=True)) > 1).any(axis=2).sum() < 9
-    points = np.outer([0, 25, 90], (scale, 0, scale))
+    points = np.outer([-25, 25, 90], (scale, 0, scale))
     assert lit_by_maps(mesh.scaled(scale), SUN, points).tolist() == [1, 0, 1]
     assert len(shadow_volume(mesh.scaled(scale), SUN).faces)
 

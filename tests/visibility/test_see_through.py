@@ -103,10 +103,10 @@ def test_the_history_of_a_pixel_behind_glass():
 @EVERY_METHOD
 @pytest.mark.parametrize("sampling", ["nearest", "bilinear"])
 def test_each_history_ends_with_the_frames_face_and_count(method, sampling):
-    (mesh, camera), random = tangle(1, SIZE, 14), np.random.default_rng(1)
+    (mesh, camera), random = tangle(1, SIZE, 60), np.random.default_rng(1)
     holes = Texture(random.integers(0, 256, (4, 4, 4)), cutoff=0.5)
-    parts = {"uv": random.random((14, 3, 2)), "opacity": random.choice([0.5, 1], 14)}
-    mesh = mesh.replaced(textures=[holes], face_textures=np.arange(14) % 2 - 1, **parts)
+    parts = {"uv": random.random((60, 3, 2)), "opacity": random.choice([0.5, 1], 60)}
+    mesh = mesh.replaced(textures=[holes], face_textures=np.arange(60) % 2 - 1, **parts)
     frame = render(mesh, camera, SIZE, method, False, sampling=sampling)
     assert frame.writes.max() > 2
     for x, y in random.integers(0, SIZE, (25, 2)):

@@ -170,7 +170,7 @@ def _new_array(context: Expressions, function: Any, node: ast.Call) -> Value:
         if any(length.kind != INT for length in lengths):
             raise Untranslatable(f"np.{function.__name__} needs whole numbers")
         shape, axes = f"[{', '.join(first.parts)}]", len(lengths)
-        fills = {np.ones: ("1", FLOAT), np.arange: ("(n) => n", INT)}
+        fills = {np.empty: ("null", FLOAT), np.ones: ("1", FLOAT), np.arange: ("(n) => n", INT)}
         content, kind = (rest[0].code, rest[0].kind) if rest else fills.get(function, ("0", FLOAT))
     if kind not in NUMBERS or not 0 < axes <= MOST_AXES:
         raise Untranslatable(f"an array has numbers, on at most {MOST_AXES} axes")

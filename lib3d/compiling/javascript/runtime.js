@@ -88,6 +88,8 @@ function packedAxes(dtype, shape) {
   return shape.flatMap((length, axis) => [length | 0, (product(shape.slice(axis + 1)) * (dtype == "int64" ? 2 : 1)) | 0]);
 }
 
+const isPacked = (dtype, array) => `${array.slice(2)}` == `${packedAxes(dtype, shapeOf(array))}`;
+
 function asLists(dtype, [data, at, length, stride, ...rest]) {
   if (length === undefined) return dtype == "int64" ? read64(data, at) : data[at];
   return Array.from({ length }, (_, n) => asLists(dtype, [data, at + n * stride, ...rest]));
@@ -95,6 +97,10 @@ function asLists(dtype, [data, at, length, stride, ...rest]) {
 
 // With a number, with a function of each element's place, or with lists of a matching shape.
 function fill(dtype, array, content) {
+  if (typeof content == "number" && !/int64|bool/.test(dtype) && isPacked(dtype, array)) {
+    array[0].fill(content, array[1], array[1] + product(shapeOf(array)));
+    return array;
+  }
   let valueAt = typeof content == "function" ? content : () => content;
   if (Array.isArray(content)) {
     const [shape, values] = [shapeOfLists(content), content.flat(Infinity)];
@@ -116,19 +122,29 @@ function fill(dtype, array, content) {
   return array;
 }
 
+// Fresh memory is slow to get, so a call takes its arrays from one block while that lasts.
+const scratch = (globalThis.lib3dScratch ??= { block: new ArrayBuffer(2 ** 24), used: Infinity });
+
+function allocate(Store, length) {
+  const [start, bytes] = [scratch.used, 8 * Math.ceil((length * Store.BYTES_PER_ELEMENT) / 8)];
+  if (start + bytes > scratch.block.byteLength) return new Store(length);
+  scratch.used += bytes;
+  return new Store(scratch.block, start, length);
+}
+
 function filled(dtype, shape, content) {
   shape ??= shapeOfLists(content);
   if (shape.some((length) => length < 0)) fail("ValueError", `no array has the shape (${shape})`);
   const axes = packedAxes(dtype, shape);
-  const array = [new STORES[dtype][0](axes[0] * axes[1]), 0, ...axes];
-  return content === 0 ? array : fill(dtype, array, content);
+  const array = [allocate(STORES[dtype][0], axes[0] * axes[1]), 0, ...axes];
+  return content === null ? array : fill(dtype, array, content);
 }
 
 const copy = (dtype, array) => filled(dtype, shapeOf(array), asLists(dtype, array));
 
 function ravel(dtype, array) {
   const shape = shapeOf(array);
-  const [data, at] = `${array.slice(2)}` == `${packedAxes(dtype, shape)}` ? array : copy(dtype, array);
+  const [data, at] = isPacked(dtype, array) ? array : copy(dtype, array);
   return [data, at, ...packedAxes(dtype, [product(shape)])];
 }
 
@@ -152,6 +168,7 @@ function ask(number) {
 function entry(main, dtypes) {
   return (...leaves) => {
     [callbacks, buffers] = [leaves.splice(0, leaves.length - dtypes.length), []];
+    scratch.used = 0;
     try {
       const parts = leaves.flatMap((leaf, place) => {
         if (!dtypes[place]) return [leaf];
@@ -161,6 +178,7 @@ function entry(main, dtypes) {
       });
       return main(parts.length == 1 ? parts[0] : parts);
     } finally {
+      scratch.used = Infinity; // A constant array, which is made between calls, has to last.
       buffers.forEach((buffer) => buffer.release());
     }
   };

@@ -59,6 +59,16 @@ class Body(Expressions):
                 self.write("for (;;) {")
                 self.block(body, f"if (!{self.test(test)}) break; {{")
                 self.write("}")
+            case ast.For(target, ast.Call(ast.Name("range"), [ast.Constant(3)]), body, []) if (
+                not any(
+                    isinstance(it, ast.Break | ast.Continue | ast.For)
+                    for line in body
+                    for it in ast.walk(line)
+                )
+            ):  # Red, green and blue, or x, y and z: a browser would not unroll it.
+                for turn in "012":
+                    self.assign(target, single(turn, INT))
+                    self.block(body)
             case ast.For(target, sequence, body, []):
                 self.open_loop(target, self.sequence(sequence))
                 self.block(body)
