@@ -20,6 +20,7 @@ MOST_FRAGMENTS = 10_000  # in a batch
 
 # Some rows of a frame: the first one's number, then their nearness, faces and writes.
 Buffers = tuple[int, np.ndarray, np.ndarray, np.ndarray]
+Batch = tuple[np.ndarray, np.ndarray]
 
 
 def fill(triangles: ScreenTriangles, size: tuple[int, int]) -> Visible:
@@ -78,23 +79,31 @@ def fill_band(
         for x in range(seen.shape[1]):
             nearness[y, x], seen[y, x], writes[y, x] = 0, -1, 0
     done = tried = written = 0
-    no_holes = np.empty(0, np.bool_)
+    (spans, slopes), no_holes = empty_batch(len(seen)), np.empty(0, np.bool_)
     while done < len(chosen):
-        spans, slopes, done, count = rasterize(corners, faces, chosen, done, buffers)
-        tried, written = tried + count, written + test_depths(spans, slopes, no_holes, 1.0, buffers)
+        done, count, fragments = rasterize(corners, faces, chosen, done, buffers, (spans, slopes))
+        tried += fragments
+        written += keep_nearest(spans[:count], slopes, no_holes, 1.0, buffers)
     return tried, written
 
 
 @kernel
-def rasterize(
-    corners: np.ndarray, faces: np.ndarray, chosen: np.ndarray, done: int, buffers: Buffers
-) -> tuple[np.ndarray, np.ndarray, int, int]:
-    """The next batch of spans, after `done` of the `chosen` triangles, and each span's slopes.
+def empty_batch(rows: int) -> Batch:
+    """Room for spans and their slopes. A batch ends only between triangles."""
+    return np.empty((BATCH + rows, 4), np.uint32), np.empty((BATCH + rows, 5))
 
-    It also returns how many triangles are now done, and how many fragments the batch has.
-    """
-    top, (height, width) = buffers[0], buffers[1].shape
-    spans, slopes = np.empty((BATCH + height, 4), np.uint32), np.empty((BATCH + height, 5))
+
+@kernel
+def rasterize(
+    corners: np.ndarray,
+    faces: np.ndarray,
+    chosen: np.ndarray,
+    done: int,
+    buffers: Buffers,
+    batch: Batch,
+) -> tuple[int, int, int]:
+    """Fill `batch` from the `chosen` triangles. Count those now `done`, its spans and fragments."""
+    top, (height, width), (spans, slopes) = buffers[0], buffers[1].shape, batch
     count = fragments = 0
     while done < len(chosen) and count < BATCH and fragments < MOST_FRAGMENTS:
         triangle, face = corners[chosen[done]], faces[chosen[done]]
@@ -107,11 +116,11 @@ def rasterize(
                 slopes[span, 3], slopes[span, 4] = per_column, per_row
                 fragments += int(spans[span, 2] - spans[span, 1])
         count, done = stop, done + 1
-    return spans[:count], slopes[:count], done, fragments
+    return done, count, fragments
 
 
 @kernel
-def test_depths(
+def keep_nearest(
     spans: np.ndarray, slopes: np.ndarray, holes: np.ndarray, lead: float, buffers: Buffers
 ) -> int:
     """Give each pixel to the nearest fragment that is not one of any `holes`. Count the writes.

@@ -21,7 +21,7 @@ from lib3d.raster.rays import depths_of
 from lib3d.raster.sampling import ROUNDING
 from lib3d.raster.spans import Layers, spans_in
 from lib3d.raster.stages import Model, model_of, surface_colors
-from lib3d.visibility.depth_buffer import Buffers, binned, rasterize, test_depths
+from lib3d.visibility.depth_buffer import Buffers, binned, empty_batch, keep_nearest, rasterize
 
 MOST_BLENDED = 20_000_000
 LEAD = 1 + 1e-9  # Rounding decides nothing smaller. A sticker on a wall is in front of it.
@@ -56,18 +56,18 @@ def find_layers(
         return draw(triangles, size), None
     visible, clear = draw(triangles.take(~chosen), size), triangles.take(chosen).near_to_far()
     model, bins, blended = model_of(mesh, sampling), binned(clear, size), [0]
-    model = model._replace(colors=model.colors[:0])
+    model, arrays = model._replace(colors=model.colors[:0]), (clear.corners, clear.faces)
 
     def add_to_band(rows: range) -> tuple[Layers | None, int]:
         buffers, order = _buffers(mesh, view, visible, rows), bins(rows)
         batches, done, tried = [], 0, 0
         while True:
-            spans, slopes, done, count = compiled(rasterize)(
-                clear.corners, clear.faces, order, done, buffers
-            )
-            alphas, tried = compiled(alphas_of)(spans, model, view), tried + count
+            spans, slopes = batch = empty_batch(len(rows))
+            done, count, more = compiled(rasterize)(*arrays, order, done, buffers, batch)
+            spans, slopes, tried = spans[:count], slopes[:count], tried + more
+            alphas = compiled(alphas_of)(spans, model, view)
             holes = alphas < (cutoff or 1) - ROUNDING
-            compiled(test_depths)(spans, slopes, holes, LEAD, buffers)
+            compiled(keep_nearest)(spans, slopes, holes, LEAD, buffers)
             if cutoff is None and (glass := holes & (alphas > ROUNDING)).any():
                 batches.append((spans.copy(), slopes.copy(), glass))
             if done == len(order):

@@ -37,7 +37,7 @@ def compile_ahead() -> subprocess.Popen | None:
 
 def compile_everything() -> Iterator[str]:
     """Do it now, naming each part as it begins. It stops if the results cannot be kept."""
-    from lib3d.course.warming.workout import JOBS  # Late, since it imports some lessons.
+    from lib3d.course.warming.workout import JOBS  # Late, since only the child needs it.
 
     for name, job in JOBS.items():
         yield name

@@ -8,7 +8,6 @@ import numpy as np
 
 from lib3d import Camera, Lamp, Mesh, Sun, Texture, render
 from lib3d.compiling import compiled
-from lib3d.course import fast_arithmetic, radix_sort
 from lib3d.effects import water
 from lib3d.effects.isosurface import Field
 from lib3d.effects.propagation import ExtremaGraph
@@ -121,6 +120,8 @@ def _isosurfaces() -> Any:
 
 
 def _arithmetic() -> Any:
+    from lib3d.course import fast_arithmetic, radix_sort  # Late, so the first job starts sooner.
+
     depths = _noise(300) - 0.5
     return (
         sorting.depth_order(depths),
