@@ -141,7 +141,7 @@ def survey(
     for n in range(len(groups)):
         point = column(points, n)
         distance = dot(minus(point, eye), minus(point, eye))  # It and `start` are squared.
-        while distance >= 8 * start:
+        while distance >= 8 * start and cascade < CASCADES - 1:
             cascade, start = cascade + 1, 8 * start
         while distance < start and cascade > 0:
             cascade, start = cascade - 1, start / 8

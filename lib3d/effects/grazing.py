@@ -114,9 +114,11 @@ def bulge(point: Vector, corners: Triple, normals: Triple) -> Vector:
     Each corner offers the way up to its own tangent plane, and has its share in the answer.
     The idea is Johannes Hanika's.
     """
-    a, b, c = normals
+    (a, b, c), (u, v, w) = normals, shares_of(point, corners)
+    if not min(u, v, w) > -1:  # The face is too thin to say where on it the point lies.
+        u = v = w = 0.0
     return blend(
-        shares_of(point, corners),
+        (u, v, w),
         times(a, max(dot(minus(corners[0], point), a), 0.0)),
         times(b, max(dot(minus(corners[1], point), b), 0.0)),
         times(c, max(dot(minus(corners[2], point), c), 0.0)),

@@ -102,7 +102,7 @@ def barycentric(start: Vector, step: Vector, x: float) -> Vector:
     a = max(start[0] + x * step[0], 0.0)
     b = max(start[1] + x * step[1], 0.0)
     c = max(start[2] + x * step[2], 0.0)
-    if not a + b + c > 1e-300:  # The face is edge on.
+    if not 1e-300 < a + b + c < 1e300:  # The face is edge on.
         return 1 / 3, 1 / 3, 1 / 3
     scale = 1 / (a + b + c)
     return a * scale, b * scale, c * scale

@@ -51,7 +51,7 @@ def wrapped(t: float, wrap: int) -> float:
     if wrap == REPEAT:
         return t - np.floor(t)
     if wrap == MIRROR:
-        return abs(t - 2 * np.floor(t / 2 + 0.5))
+        t = abs(t - 2 * np.floor(t / 2 + 0.5))
     return min(max(t, 0.0), 1.0)
 
 

@@ -12,7 +12,7 @@ from lib3d.compiling import compiled, kernel
 from lib3d.geometry.screen import ScreenTriangles
 from lib3d.raster.bands import band_height, in_bands
 from lib3d.raster.frame import Stats, Visible
-from lib3d.raster.nearness import nearness_at, nearness_slopes
+from lib3d.raster.nearness import Slopes, nearness_at, nearness_slopes
 from lib3d.raster.triangles import first_pixel, scan_triangle
 
 BATCH = 1000  # spans
@@ -120,6 +120,11 @@ def rasterize(
 
 
 @kernel
+def slopes_of(table: np.ndarray, span: int) -> Slopes:
+    return table[span, 0], table[span, 1], table[span, 2], table[span, 3], table[span, 4]
+
+
+@kernel
 def keep_nearest(
     spans: np.ndarray, slopes: np.ndarray, holes: np.ndarray, lead: float, buffers: Buffers
 ) -> int:
@@ -131,7 +136,7 @@ def keep_nearest(
     written = done = 0
     for span in range(len(spans)):
         y, left, right, face = spans[span, 0], spans[span, 1], spans[span, 2], spans[span, 3]
-        plane = slopes[span, 0], slopes[span, 1], slopes[span, 2], slopes[span, 3], slopes[span, 4]
+        plane = slopes_of(slopes, span)
         line = np.uint32(y - top)
         for x in range(left, right):
             here = nearness_at(plane, x, y)

@@ -21,13 +21,20 @@ from lib3d.raster.rays import depths_of
 from lib3d.raster.sampling import ROUNDING
 from lib3d.raster.spans import Layers, spans_in
 from lib3d.raster.stages import Model, model_of, surface_colors
-from lib3d.visibility.depth_buffer import Buffers, binned, empty_batch, keep_nearest, rasterize
+from lib3d.visibility.depth_buffer import (
+    Buffers,
+    binned,
+    empty_batch,
+    keep_nearest,
+    rasterize,
+    slopes_of,
+)
 
 MOST_BLENDED = 20_000_000
 LEAD = 1 + 1e-9  # Rounding decides nothing smaller. A sticker on a wall is in front of it.
 
-# Each pixel's farthest entry, or -1. Then for each entry the next nearer, its face and nearness.
-ABuffer = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+# Each pixel's farthest entry, or -1. Then each entry's next nearer one and face, and its nearness.
+ABuffer = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def see_through_faces(mesh: Mesh) -> np.ndarray:
@@ -55,23 +62,38 @@ def find_layers(
     if mesh.is_solid or not (chosen := see_through_faces(mesh)[triangles.faces]).any():
         return draw(triangles, size), None
     visible, clear = draw(triangles.take(~chosen), size), triangles.take(chosen).near_to_far()
-    model, bins, blended = model_of(mesh, sampling), binned(clear, size), [0]
+    model, bins = model_of(mesh, sampling), binned(clear, size)
     model, arrays = model._replace(colors=model.colors[:0]), (clear.corners, clear.faces)
+    blended: dict[range, int] = {}
 
     def add_to_band(rows: range) -> tuple[Layers | None, int]:
-        buffers, order = _buffers(mesh, view, visible, rows), bins(rows)
-        batches, done, tried = [], 0, 0
-        while True:
-            spans, slopes = batch = empty_batch(len(rows))
+        buffers, order, batch = (
+            _buffers(mesh, view, visible, rows),
+            bins(rows),
+            empty_batch(len(rows)),
+        )
+        heads = np.full((0 if cutoff else len(rows), size[0]), -1, np.int32)
+        links, nears, done, tried, kept = np.empty((0, 2), np.int32), np.empty(0), 0, 0, 0
+        while True:  # Even an empty band goes round once, to have this compiled.
             done, count, more = compiled(rasterize)(*arrays, order, done, buffers, batch)
-            spans, slopes, tried = spans[:count], slopes[:count], tried + more
+            spans, slopes, tried = batch[0][:count], batch[1], tried + more
             alphas = compiled(alphas_of)(spans, model, view)
             holes = alphas < (cutoff or 1) - ROUNDING
             compiled(keep_nearest)(spans, slopes, holes, LEAD, buffers)
             if cutoff is None and (glass := holes & (alphas > ROUNDING)).any():
-                batches.append((spans.copy(), slopes.copy(), glass))
+                if (room := kept + more) > len(nears):
+                    links, nears = _grown(links, 2 * room), _grown(nears, 2 * room)
+                entries = heads, links, nears
+                blended[rows] = kept = compiled(insert_sorted)(
+                    spans, slopes, glass, buffers, entries, kept
+                )
+                if sum(blended.values()) > MOST_BLENDED:
+                    raise ValueError(
+                        f"see-through faces cover more than {MOST_BLENDED:,} pixels, counting each "
+                        "layer: draw a smaller frame, or give their texture a cutoff"
+                    )
             if done == len(order):
-                return None if cutoff else _peeled(batches, buffers, blended), tried
+                return None if cutoff else _peeled((heads, links, nears), kept, buffers), tried
 
     results = in_bands(add_to_band, size)
     written, stats = int(visible.writes.sum()), visible.stats
@@ -93,22 +115,16 @@ def _buffers(mesh: Mesh, view: View, visible: Visible, rows: range) -> Buffers:
     return rows.start, nearness, seen, visible.writes[part]
 
 
-def _peeled(batches: list[tuple], buffers: Buffers, blended: list[int]) -> Layers:
-    """Sort a band's glass, and take it off a layer at a time. `blended` gets the count of it."""
+def _grown(array: np.ndarray, length: int) -> np.ndarray:
+    larger = np.empty((length, *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+def _peeled(entries: ABuffer, count: int, buffers: Buffers) -> Layers:
+    """A band's solid spans, and then its `count` entries of glass, taken off a layer at a time."""
     top, _, seen, _ = buffers
-    layers, layer, count = [spans_in(seen, top)], np.empty_like(seen), 0
-    room = min(sum(np.count_nonzero(glass) for *_, glass in batches), 2 * MOST_BLENDED)
-    heads = np.full_like(seen, -1)
-    entries = heads, np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
-    for spans, slopes, glass in batches:
-        before = count
-        count = compiled(insert_sorted)(spans, slopes, glass, buffers, entries, count)
-        blended.append(count - before)
-        if sum(blended) > MOST_BLENDED:
-            raise ValueError(
-                f"see-through faces cover more than {MOST_BLENDED:,} pixels, counting each layer: "
-                "draw a smaller frame, or give their texture a cutoff"
-            )
+    layers, layer = [spans_in(seen, top)], np.empty_like(seen)
     while count:
         count -= compiled(peel_farthest)(entries, buffers, layer)
         layers.append(spans_in(layer, top))
@@ -132,11 +148,11 @@ def insert_sorted(
     count: int,
 ) -> int:
     """Add the `glass` fragments that nothing solid hides to `count` entries, and count again."""
-    (top, nearness, _, _), (heads, nexts, faces, nears) = buffers, entries
+    (top, nearness, _, _), (heads, links, nears) = buffers, entries
     fragment = 0
     for span in range(len(spans)):
         y, left, right, face = spans[span, 0], spans[span, 1], spans[span, 2], spans[span, 3]
-        plane = slopes[span, 0], slopes[span, 1], slopes[span, 2], slopes[span, 3], slopes[span, 4]
+        plane = slopes_of(slopes, span)
         line = np.uint32(y - top)
         for x in range(left, right):
             here = nearness_at(plane, x, y)
@@ -145,15 +161,15 @@ def insert_sorted(
                 # Of two at one depth, the later face lies on top.
                 while ahead >= 0 and (
                     nears[ahead] < here * LEAD
-                    if faces[ahead] < face
+                    if links[ahead, 1] < face
                     else nears[ahead] * LEAD < here
                 ):
-                    behind, ahead = ahead, int(nexts[ahead])
-                nexts[count], faces[count], nears[count] = ahead, face, here
+                    behind, ahead = ahead, int(links[ahead, 0])
+                links[count, 0], links[count, 1], nears[count] = ahead, face, here
                 if behind < 0:
                     heads[line, x] = count
                 else:
-                    nexts[behind] = count
+                    links[behind, 0] = count
                 count += 1
             fragment += 1
     return count
@@ -162,14 +178,15 @@ def insert_sorted(
 @kernel
 def peel_farthest(entries: ABuffer, buffers: Buffers, layer: np.ndarray) -> int:
     """Move each pixel's farthest entry to `layer` and to the frame's buffers. Count them."""
-    (_, nearness, seen, writes), (heads, nexts, faces, nears) = buffers, entries
+    (_, nearness, seen, writes), (heads, links, nears) = buffers, entries
     count = 0
     for y in range(heads.shape[0]):
         for x in range(heads.shape[1]):
             entry, layer[y, x] = heads[y, x], -1
             if entry >= 0:
-                layer[y, x] = seen[y, x] = faces[entry]
-                heads[y, x], nearness[y, x] = nexts[entry], nears[entry]
-                writes[y, x] += 1
-                count += 1
+                heads[y, x], count = links[entry, 0], count + 1
+                if nears[entry] * LEAD > nearness[y, x]:  # A later cut-out may have hidden it.
+                    layer[y, x] = seen[y, x] = links[entry, 1]
+                    nearness[y, x] = nears[entry]
+                    writes[y, x] += 1
     return count

@@ -115,6 +115,15 @@ def test_each_history_ends_with_the_frames_face_and_count(method, sampling):
         assert (len(written), [-1, *written][-1]) == (frame.writes[y, x], frame.faces[y, x])
 
 
+def test_a_cut_out_that_comes_in_a_later_batch_hides_glass():
+    size, camera = (300, 300), Camera(700, 700, 100)
+    glass = card(BLUE, opacity=0.5).scaled(3).turned(yaw=20)
+    leaf = card(z=-4).textured([[(*GREEN, 255)] * 15 + [(*GREEN, 0)]], 0.5).scaled((12, 9, 1))
+    mesh = glass + leaf.turned(yaw=20)
+    frame = render(mesh.moved(x=60, z=-20), camera, size)
+    assert (frame.pixels == GREEN).all() and frame.writes.max() == 1
+
+
 def test_opacity_and_alpha_multiply():
     mesh = card().textured([[(*GREEN, 102)]]).replaced(opacity=0.5)
     assert middle(mesh, background=(0, 0, 0)) == (0, 51, 0)
