@@ -179,13 +179,14 @@ class Pixels:
 
     def _joined(self, count: int, stage: Callable[[Fragments, range], np.ndarray]) -> np.ndarray:
         """(N, count): the first rows of what a stage gives for each band."""
-        joined = np.empty((count, len(self)))
+        joined = np.empty((len(self), count))
 
         def run(rows: range) -> None:
-            joined[:, self._parts[rows]] = stage(self._fragments[rows], rows)[:count]
+            for column, values in enumerate(stage(self._fragments[rows], rows)[:count]):
+                joined[self._parts[rows], column] = values
 
         in_bands(run, self._size)
-        return joined.T
+        return joined
 
     def _blend(self, count: int, at_corners: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         return self._joined(count, lambda it, _: blended(it, at_corners(it.faces)))
@@ -207,7 +208,7 @@ class Pixels:
         return self._mesh.vertices.take(self._mesh.faces.take(faces, 0), 0)
 
     def _triples(self, values: ArrayLike, name: str) -> np.ndarray:
-        array = valid.numbers(valid.array_of(values, name).T, name, keep=np.float64).T
+        array = valid.numbers(values, name, keep=np.float64)
         if array.shape not in ((3,), (len(self), 3)):
             raise ValueError(f"{name} must have shape ({len(self)}, 3) or (3,), not {array.shape}")
         return np.broadcast_to(array, (len(self), 3))

@@ -33,7 +33,7 @@ from lib3d.visibility.depth_buffer import (
 MOST_BLENDED = 20_000_000
 LEAD = 1 + 1e-9  # Rounding decides nothing smaller. A sticker on a wall is in front of it.
 
-# Each pixel's farthest entry, or -1. Then each entry's next nearer one and face, and its nearness.
+# Each pixel's first entry, or -1. Then each entry's next one and face, and its nearness.
 ABuffer = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
@@ -84,7 +84,7 @@ def find_layers(
                 if (room := kept + more) > len(nears):
                     links, nears = _grown(links, 2 * room), _grown(nears, 2 * room)
                 entries = heads, links, nears
-                blended[rows] = kept = compiled(insert_sorted)(
+                blended[rows] = kept = compiled(add_to_lists)(
                     spans, slopes, glass, buffers, entries, kept
                 )
                 if sum(blended.values()) > MOST_BLENDED:
@@ -125,6 +125,8 @@ def _peeled(entries: ABuffer, count: int, buffers: Buffers) -> Layers:
     """A band's solid spans, and then its `count` entries of glass, taken off a layer at a time."""
     top, _, seen, _ = buffers
     layers, layer = [spans_in(seen, top)], np.empty_like(seen)
+    if count:
+        compiled(sort_lists)(entries)
     while count:
         count -= compiled(peel_farthest)(entries, buffers, layer)
         layers.append(spans_in(layer, top))
@@ -139,7 +141,7 @@ def alphas_of(spans: np.ndarray, model: Model, view: View) -> np.ndarray:
 
 
 @kernel
-def insert_sorted(
+def add_to_lists(
     spans: np.ndarray,
     slopes: np.ndarray,
     glass: np.ndarray,
@@ -157,22 +159,38 @@ def insert_sorted(
         for x in range(left, right):
             here = nearness_at(plane, x, y)
             if glass[fragment] and here * LEAD > nearness[line, x]:
-                behind, ahead = -1, int(heads[line, x])
-                # Of two at one depth, the later face lies on top.
-                while ahead >= 0 and (
-                    nears[ahead] < here * LEAD
-                    if links[ahead, 1] < face
-                    else nears[ahead] * LEAD < here
-                ):
-                    behind, ahead = ahead, int(links[ahead, 0])
-                links[count, 0], links[count, 1], nears[count] = ahead, face, here
-                if behind < 0:
-                    heads[line, x] = count
-                else:
-                    links[behind, 0] = count
+                links[count, 0], links[count, 1], nears[count] = heads[line, x], face, here
+                heads[line, x] = count
                 count += 1
             fragment += 1
     return count
+
+
+@kernel
+def sort_lists(entries: ABuffer) -> None:
+    """Put each pixel's list from far to near. Of two at one depth, the later face is on top."""
+    heads, links, nears = entries
+    order = np.empty(len(nears), np.int32)
+    for y in range(heads.shape[0]):
+        for x in range(heads.shape[1]):
+            count, entry = 0, heads[y, x]
+            while entry >= 0:
+                order[count], entry, count = entry, links[entry, 0], count + 1
+            gap = count
+            while gap > 1:  # Shell's sort: an insertion sort, with long steps at first.
+                gap = (gap + 1) // 3
+                for n in range(gap, count):
+                    new, place = order[n], n
+                    while place >= gap:
+                        old = order[place - gap]
+                        lead = LEAD if links[old, 1] > links[new, 1] else 1 / LEAD
+                        if nears[old] * lead < nears[new]:
+                            break
+                        order[place], place = old, place - gap
+                    order[place] = new
+            heads[y, x] = -1
+            for n in range(count - 1, -1, -1):
+                links[order[n], 0], heads[y, x] = heads[y, x], order[n]
 
 
 @kernel

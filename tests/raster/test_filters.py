@@ -12,6 +12,7 @@ from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, checkerboard
 from lib3d.geometry.texture import WRAPS
 from lib3d.raster.antialiasing import SAMPLES
+from lib3d.raster.atlas import TextureMemory
 from lib3d.raster.filtering import read_texture
 from lib3d.raster.mipmaps import pyramid, quick_log2
 from lib3d.visibility import METHODS
@@ -67,6 +68,18 @@ def test_an_atlas_follows_its_textures_and_keeps_none_alive():
         assert render(mesh).pixels[100, 160, 0] == grey
         del mesh, second
         assert alive() is None
+
+
+def test_a_changing_texture_neither_copies_the_others_again_nor_piles_up():
+    atlas_of, world = TextureMemory().atlas_of, Texture(np.zeros((900, 900, 3), np.uint8))
+    sprites = [Texture([[(grey,) * 3]]) for grey in range(50)]
+    first = atlas_of((world,), False)
+    for grey, sprite in enumerate(sprites):
+        atlas = atlas_of((sprite, world), False)
+        assert atlas.texels is first.texels and atlas.images[1, 0, 0] == 0
+        assert atlas.texels[atlas.images[0, 0, 0]] & 255 == grey
+    del world
+    assert len(atlas_of((sprites[0],), False).texels) < len(first.texels) / 5
 
 
 def test_a_distant_chequer_turns_grey_and_a_near_one_is_bilinear():

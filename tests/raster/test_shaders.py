@@ -25,6 +25,8 @@ def test_each_array_has_a_row_for_each_pixel_that_shows_a_face():
     pixel, frame = given()
     assert np.array_equal([pixel.y, pixel.x], np.nonzero(frame.faces >= 0))
     at = pixel.y, pixel.x
+    for values in pixel.point, pixel.normal, pixel.color, pixel.uv, pixel.lit():
+        assert values.dtype == float and values.flags.c_contiguous
     assert np.array_equal(pixel.face, frame.faces[at])
     assert np.allclose(pixel.depth, 1 / frame.nearness[at])
     assert np.allclose(CAMERA.to_screen(pixel.point, SIZE), np.transpose([pixel.x, pixel.y]) + 0.5)

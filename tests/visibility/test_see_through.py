@@ -5,6 +5,7 @@ import pytest
 from engine_oracles import ray_depths, tangle
 
 from lib3d import Camera, Mesh, Texture, render
+from lib3d.geometry.mesh import join
 from lib3d.geometry.shapes import box, checkerboard
 from lib3d.palette import NIGHT
 from lib3d.visibility import METHODS, depth_buffer, see_through
@@ -122,6 +123,16 @@ def test_a_cut_out_that_comes_in_a_later_batch_hides_glass():
     mesh = glass + leaf.turned(yaw=20)
     frame = render(mesh.moved(x=60, z=-20), camera, size)
     assert (frame.pixels == GREEN).all() and frame.writes.max() == 1
+
+
+@pytest.mark.parametrize("count", [2, 3, 5, 40])
+def test_of_many_panes_at_one_depth_the_later_lie_on_top(count):
+    random = np.random.default_rng(count)
+    colors, expected = random.integers(0, 256, (count, 3)), np.zeros(3)
+    panes = [card(it, opacity=0.3).moved(*random.uniform(-9, 9, 2)) for it in colors]
+    for color in colors:
+        expected += 0.3 * (color - expected)
+    assert middle(join(*panes).turned(20, 10), background=(0, 0, 0)) == tuple(expected.round())
 
 
 def test_opacity_and_alpha_multiply():
