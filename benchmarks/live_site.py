@@ -116,8 +116,8 @@ def make_bare_site(folder: Path, site: Path) -> None:
     ours, bare = (json.loads(it.read_bytes()) for it in (site / file.name, file))
     settings = ours["jupyter-config-data"]["litePluginSettings"]
     (kernel,) = settings.values()
-    packages = {*kernel["loadPyodideOptions"]["packages"]} - NOT_IN_A_BARE_SITE
-    kernel["loadPyodideOptions"] = {"packages": [*packages, "numpy"]}
+    options = kernel["loadPyodideOptions"]
+    options.update(packages=[*({*options["packages"]} - NOT_IN_A_BARE_SITE), "numpy"], env={})
     bare["jupyter-config-data"].update(litePluginSettings=settings, exposeAppInBrowser=True)
     file.write_text(json.dumps(bare))
 

@@ -10,6 +10,7 @@ from numba.core import event
 from numba.extending import register_jitable
 
 from lib3d.compiling.cache import DiskCache
+from lib3d.compiling.inner import InnerCompiler
 
 # Dividing by zero gives infinity, as in numpy. Raising would put a test before every division,
 # and keep the compiler from dropping the reference counts of arrays passed to helpers.
@@ -21,7 +22,7 @@ def register(function: Callable[..., Any]) -> None:
     # Inlining lets a loop work on several pixels at once, but arrays bring reference counts along.
     only_numbers = "ndarray" not in str(function.__annotations__)
     options = vars(function)["kernel_options"] = {"forceinline": only_numbers, **OPTIONS}
-    register_jitable(**options)(function)
+    register_jitable(pipeline_class=InnerCompiler, **options)(function)
 
 
 def unchecked(function: Callable[..., Any]) -> Any:
