@@ -238,7 +238,7 @@ def _light(point: Vector, normal: Vector, lamp: Vector) -> float:
     source = lamp_at(np.array(lamp)).source()
     x, y, z = np.array(point, float)  # numpy's floats stay wide when they meet a float32.
     scattered, _ = light_at((x, y, z), normal, (0, 0, 0), source)
-    return source.ambient + (1 - source.ambient) * source.color[0] * scattered
+    return source.ambient + (1 - source.ambient) * source.color[0] * float(scattered)
 
 
 def _point(random: np.random.Generator, nearest: float = 10) -> Any:

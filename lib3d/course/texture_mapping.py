@@ -317,6 +317,7 @@ bilinear_exercise = Exercise(
             lambda texture, u, v: _bilinear(texture, u, v, whole=int)
         ),
     },
+    tolerance=1e-4,  # An answer in float32 is right too.
     forbids=_NO_SAMPLER,
 )
 

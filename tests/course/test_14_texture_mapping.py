@@ -65,8 +65,7 @@ def test_the_packages_bilinear_sampling_passes_the_exercise():
     def by_package(texture, u, v):
         return read_texture(Texture(np.dstack([texture] * 3)), (u, v))[0]
 
-    in_float32 = replace(lesson.bilinear_exercise, forbids={}, tolerance=255 * 2.0**-22)
-    assert judge(by_package, in_float32).status == "passed"
+    assert judge(by_package, replace(lesson.bilinear_exercise, forbids={})).status == "passed"
 
 
 def sampled_at_the_edge(count, u0, z0, u1, z1):
