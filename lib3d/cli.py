@@ -127,6 +127,7 @@ def export(
     output: Annotated[Path, typer.Option("-o", "--output", help="Where to put it.")] = Path(
         "lessons"
     ),
+    url: Annotated[str, typer.Option(help="With --to colab, where that folder will be.")] = "",
     title: Annotated[str, typer.Option(help="The title of a course's index or book.")] = "",
     timeout: Annotated[int, typer.Option(min=1, help="Seconds for one cell.")] = CELL_SECONDS,
     jobs: Annotated[int, typer.Option(min=1, help="Notebooks to run at once.")] = min(CORES, 4),
@@ -135,7 +136,7 @@ def export(
     from lib3d.export.batch import Batch  # Late, to keep its libraries out of `lib3d lab`.
 
     lessons, output = list(map(os.path.expanduser, lessons)), _path(output)
-    options = Options(to, Edition.STUDENT if to == Format.NBGRADER else edition, timeout)
+    options = Options(to, Edition.STUDENT if to == Format.NBGRADER else edition, timeout, url)
     report = ConsoleReport()
     found: dict[str, Path] = {}
     for lesson in lessons:

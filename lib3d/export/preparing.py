@@ -37,6 +37,7 @@ class Options:
     format: Format = Format.HTML
     edition: Edition = Edition.STUDENT
     timeout: int = CELL_SECONDS
+    url: str = ""  # where a folder for Colab will be put
 
     @property
     def written(self) -> Edition:
