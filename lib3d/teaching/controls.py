@@ -17,8 +17,9 @@ def play(first: int, last: int, step: int = 1, per_second: float = 10, loop: boo
     """A slider with buttons to play it and to go one step back or forward. `loop` repeats it."""
     if per_second <= 0:
         raise ValueError(f"per_second must be above 0, not {per_second}")
-    interval = int(1000 / per_second)
-    return ipywidgets.Play(first, min=first, max=last, step=step, interval=interval, repeat=loop)
+    widget = ipywidgets.Play(first, min=first, max=last, step=step, interval=int(1000 / per_second))
+    widget.repeat = loop  # Apart, since ipywidgets 7 has no such argument.
+    return widget
 
 
 class _Clicks(ipywidgets.Text):
@@ -53,6 +54,11 @@ class Control:
     def slides(self) -> bool:
         """Whether it runs through a range of numbers."""
         return self.kind in ("slider", "play")
+
+    @property
+    def loops(self) -> bool:
+        """Whether it is a play that starts again at its end."""
+        return getattr(self.widget, "repeat", False)
 
     def argument(self, value: Any) -> Any:
         """What the figure's function is given when the widget holds `value`."""

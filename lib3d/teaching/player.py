@@ -44,7 +44,11 @@ class Player(anywidget.AnyWidget):
         super().__init__(
             figure=figure, slider=self.scrubber.model_id, interval=play.interval, batch=batch
         )
-        self._loops, self._picture_at, self._on_pause = play.repeat, picture_at, on_pause
+        self._loops, self._picture_at, self._on_pause = (
+            getattr(play, "repeat", False),
+            picture_at,
+            on_pause,
+        )
         self._last_sent, self._heard_until = 0, 0.0
         self._run = self._recalled = None
         self.on_msg(self._answer)

@@ -153,5 +153,5 @@ def _describe(control: Control, stops: list[tuple[str, Any]] | None) -> dict[str
         details["values"] = [value for _, value in stops]
     if control.kind == "play":
         details["interval"] = control.widget.interval * control.count() / len(stops)
-        details["loop"] = control.widget.repeat
+        details["loop"] = control.loops
     return described | details
