@@ -11,6 +11,7 @@ import numpy as np
 from IPython.display import display
 
 from lib3d.teaching.images import encode_pixels
+from lib3d.teaching.links import address_of, linked
 
 COVER_SIZE = (272, 170)
 
@@ -40,12 +41,12 @@ def course_map() -> None:
     for lesson in lessons():
         url = encode_pixels(lesson.cover(), 1, False, "still").as_url()
         name = f"{lesson.notebook[:2]} · {lesson.title}"
-        cards.append(
-            f'<div style="width:{width}px"><a href="{lesson.notebook}.ipynb">'
+        cover = (
             f'<img src="{url}" width="{width}" height="{height}" style="display:block;margin:0" '
-            f'alt="A picture from lesson {lesson.notebook[:2]}"><b>{escape(name)}</b></a>'
-            f"<br>{escape(lesson.summary)}</div>"
+            f'alt="A picture from lesson {lesson.notebook[:2]}"><b>{escape(name)}</b>'
         )
+        link = linked(cover, address_of(f"{lesson.notebook}.ipynb"))
+        cards.append(f'<div style="width:{width}px">{link}<br>{escape(lesson.summary)}</div>')
         lines.append(f"{name}: {lesson.summary}")
     style = "display:flex;flex-wrap:wrap;gap:18px;line-height:1.5"
     html = f'<div style="{style}">{"".join(cards)}</div>'

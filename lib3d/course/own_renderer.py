@@ -6,7 +6,6 @@ from dataclasses import replace
 from html import escape
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import numpy as np
 from IPython.display import display
@@ -26,6 +25,7 @@ from lib3d.geometry.shapes import checkerboard
 from lib3d.palette import GREY, NIGHT, WHITE
 from lib3d.raster.lines import draw_lines
 from lib3d.teaching import Drawing, Exercise, Panel
+from lib3d.teaching.links import address_of, linked
 from lib3d.teaching.mode import current_mode
 from lib3d.teaching.saving import real_place
 from lib3d.teaching.together import compiled_together
@@ -61,9 +61,7 @@ def start(name: str, solved: int = 0) -> Path:
         words = "is new"
     except FileExistsError:
         words = "is there already, and was left as it is"
-    link = (
-        f'<a href="{quote(name)}">{escape(name)}</a>' if current_mode() == "live" else escape(name)
-    )
+    link = linked(escape(name), address_of(name) if current_mode() == "live" else "")
     display({"text/html": f"<b>{link}</b> {words}.", "text/plain": f"{name} {words}."}, raw=True)
     return path
 
@@ -73,7 +71,7 @@ def check_renderer(path: Path | str) -> None:
     progress = Progress(Path(path).name)
     for step in examine(read_source(Path(path)), str(path)):
         progress.add(step)
-    html = report.progress_html(progress, lambda lesson: f"{lesson}.ipynb")
+    html = report.progress_html(progress, lambda lesson: address_of(f"{lesson}.ipynb"))
     display({"text/html": html, "text/plain": report.progress_text(progress)}, raw=True)
 
 

@@ -17,6 +17,8 @@ from nbformat import NotebookNode
 
 from lib3d.export.assignment import assignment
 from lib3d.export.chapter import Chapter, make_chapter
+from lib3d.export.colab.folder import ColabFolder
+from lib3d.export.colab.host import EXAMPLE, Host
 from lib3d.export.extras import require
 from lib3d.export.files import check_writable, make_folder, write_whole
 from lib3d.export.folders import check_export_folder
@@ -56,6 +58,13 @@ class Batch:
 
     def export(self) -> None:
         """Run every notebook and then write the files, whose links depend on which ones ran."""
+        if self.options.format == Format.COLAB:
+            host = Host.at(self.options.url)
+            self.colab = ColabFolder(self.folder, host, self.options.edition, self.report.wrote)
+        elif self.options.url:
+            raise LessonError(
+                f"--url is only for --to colab, and this is --to {self.options.format}"
+            )
         with contextlib.ExitStack() as stack:
             if self.options.format == Format.PDF:  # First, so that a missing browser costs no wait.
                 require("pdf", "making a PDF")
@@ -76,6 +85,18 @@ class Batch:
             if self.title and self.chapters:
                 with self._reporting(self.folder):
                     self._write_course()
+            if self.options.format == Format.COLAB and self.notebooks:
+                with self._reporting(self.folder):
+                    self._finish_for_colab()
+
+    def _finish_for_colab(self) -> None:
+        self.colab.finish(self.title)
+        self.report.note(f"put what is in {self.folder} at {self.options.url}, open to everyone")
+        if not self.colab.host.colab:
+            self.report.note(
+                "students download a notebook, and open it with Colab's File > Upload notebook. "
+                f'For "Open in Colab" links, give the address of a repository, as in {EXAMPLE}'
+            )
 
     def _export_site(self, readable: dict[Path, NotebookNode]) -> None:
         require("lite", "making a live site")
@@ -148,7 +169,7 @@ class Batch:
                     wait([running], timeout=0.2)
                 with self._reporting(source):
                     done = running.result()
-                    if self.options.format not in (Format.NOTEBOOK, Format.NBGRADER):
+                    if self.options.format not in (Format.NOTEBOOK, Format.NBGRADER, Format.COLAB):
                         self.chapters[source] = make_chapter(done, source, self._warner(source))
                     self.notebooks[source] = done
         finally:
@@ -162,6 +183,8 @@ class Batch:
         edition = self.options.edition
         if self.options.format == Format.NOTEBOOK:
             return handout(self.notebooks[source], edition, source, redirect, warn)
+        if self.options.format == Format.COLAB:
+            return self.colab.notebook(self.notebooks[source], source, redirect, warn)
         if self.options.format == Format.NBGRADER:
             students = handout(self.notebooks[source], edition, source, redirect, warn)
             return assignment(students, read_notebook(source), source.stem, warn)

@@ -60,10 +60,15 @@ def handout(
         cells.append(clean)
     copy = nbformat.v4.new_notebook()
     copy.cells = without_gaps(cells)
-    copy.metadata.update(kernelspec=KERNEL, lib3d={"handout": fingerprint(copy)})
-    stamp_notebook(copy, edition)
-    note_as_given(copy)
-    return f"{nbformat.writes(copy)}\n"
+    return sealed(copy, edition)
+
+
+def sealed(notebook: NotebookNode, edition: Edition) -> str:
+    """The text of a finished handout, with the record by which any later edit is known."""
+    notebook.metadata.update(kernelspec=KERNEL, lib3d={"handout": fingerprint(notebook)})
+    stamp_notebook(notebook, edition)
+    note_as_given(notebook)
+    return f"{nbformat.writes(notebook)}\n"
 
 
 def is_untouched_handout(path: Path) -> bool:

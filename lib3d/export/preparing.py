@@ -22,6 +22,7 @@ class Format(StrEnum):
     PDF = "pdf"
     NOTEBOOK = "notebook"
     LITE = "lite"
+    COLAB = "colab"
     NBGRADER = "nbgrader"
 
     @property
@@ -67,7 +68,7 @@ def prepare(
             keep_widgets=True,
             on_cell=on_cell,
             stop=stop,
-            list_files=options.format == Format.LITE,
+            list_files=options.format in (Format.LITE, Format.COLAB),
         )
 
     def run_alone() -> NotebookNode:

@@ -1,4 +1,7 @@
-"""What stands in for Pillow and mapbox_earcut in a browser, where neither is to be had."""
+"""What stands in for Pillow and mapbox_earcut in a browser.
+
+Pyodide's own build of Pillow is on its CDN, and a site is made from PyPI and npm alone.
+"""
 
 import functools
 import struct

@@ -9,6 +9,7 @@ from lib3d.classroom.marking.questions import Cell, Model
 from lib3d.classroom.marking.submissions import NUMBERED
 from lib3d.classroom.matching import as_given, pair_cells
 from lib3d.export.cells import digest, given_in
+from lib3d.export.editions import tags_of
 from lib3d.export.exercises import Task
 
 
@@ -22,6 +23,10 @@ class Copy:
         # The teacher may have typed the very same answer into their own copy.
         theirs = [it for at, it in enumerate(model.notebook.cells) if not model.has_answer(at)]
         untouched = {*given, *map(digest, theirs)}
+        for place, at in self._pairs.items():  # An editor may have dropped the tags.
+            cell, tags = notebook.cells[place], tags_of(model.notebook.cells[at])
+            if digest(cell) in untouched:
+                cell.metadata.setdefault("tags", sorted(tags))
         self.cells = [
             Cell.of(cell, cell.source, digest(cell) in untouched, place)
             for place, cell in enumerate(notebook.cells)

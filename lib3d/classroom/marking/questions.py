@@ -9,6 +9,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from lib3d.export.cells import digest
+from lib3d.export.colab.setup_cell import remove_setup_cell
 from lib3d.export.editions import tags_of
 from lib3d.export.exercises import Task, exercises_in, statements_of
 from lib3d.export.library import COURSE_FOLDER
@@ -50,6 +51,7 @@ class Model:
     """The student edition, `notebook`, of the lesson whose file is called `name`."""
 
     def __init__(self, name: str, notebook: NotebookNode) -> None:
+        remove_setup_cell(notebook)
         self.name, self.notebook = name, notebook
         self.tasks = exercises_in(notebook, Path(name).stem)
         original = COURSE_FOLDER / name

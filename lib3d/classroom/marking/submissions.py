@@ -22,12 +22,14 @@ from lib3d.classroom.marking.listing import (
 from lib3d.classroom.marking.saved_verdicts import keep_only_verdicts
 from lib3d.classroom.matching import Recognizer
 from lib3d.course.milestones.stages import STAGES
+from lib3d.export.colab.setup_cell import remove_setup_cell
 from lib3d.export.notebooks import LessonError, parse_notebook
 
 LARGEST_NOTEBOOK, LARGEST_MODULE = 100_000_000, 1_000_000  # bytes
 MOST_FILES, MOST_DATA_FILES, MOST_DATA = 200, 1000, 20_000_000
 USUAL_NAME = "my_renderer.py"
-NOTEBOOKS = ".ipynb", ".ipynb.json", ".ipynb.txt"  # Browsers and mail add those endings.
+# Browsers and mail add an ending, and in many languages Drive puts its "Copy of" last.
+NOTEBOOK = re.compile(r"\.ipynb(?:\.json|\.txt|[^.]*)$", re.IGNORECASE)
 PRINTED = ".html", ".htm", ".pdf", ".doc", ".docx"
 # Canvas numbers a file that is handed in again, and a browser one that is downloaded again.
 NUMBERED = re.compile(r"(?:-\d+| ?\(\d+\))+(?=\.\w+$)")
@@ -71,7 +73,7 @@ def read_submission(files: list[File], recognizer: Recognizer) -> Submission:
         replace(it, path=it.path.with_suffix(".py")) if _is(it, ".py") else it
         for it in _unzipped(files, found.remarks)
     ]
-    code = [it for it in files if _is(it, *NOTEBOOKS) or _is_module(it)]
+    code = [it for it in files if _is_notebook(it) or _is_module(it)]
     code.sort(key=lambda it: (_is_checkpoint(it), _is_module(it)))
     if sum(not _is_checkpoint(it) for it in code) > MOST_FILES:
         found.remarks.append(f"Only the first {MOST_FILES} notebooks and modules were read.")
@@ -80,7 +82,7 @@ def read_submission(files: list[File], recognizer: Recognizer) -> Submission:
             found.remarks.append(f"{file.path} {fault}.")
             if not _is_module(file) and (lesson := recognizer.lesson_named(file.path.name)):
                 found.unreadable[lesson] = found.remarks[-1]
-    _read_data([it for it in files if not _is(it, *NOTEBOOKS, *PRINTED, ".py")], found)
+    _read_data([it for it in files if not (_is_notebook(it) or _is(it, *PRINTED, ".py"))], found)
     for path in sorted(found.files, key=lambda it: (len(it), it), reverse=True):
         found.files.setdefault(NUMBERED.sub("", path), found.files[path])
     for file in (it for it in files if _is(it, *PRINTED, ".py") and not _is_checkpoint(it)):
@@ -113,6 +115,10 @@ def _read_code(file: File, recognizer: Recognizer, found: Submission) -> str:
         return str(error)
     except (SyntaxError, *DAMAGE) as error:
         return f"cannot be read: {error}"
+    remove_setup_cell(notebook)
+    for cell in notebook.cells:  # In a notebook of format 4.0, Colab has the ids only there.
+        if "id" not in cell and "id" in cell.metadata:
+            cell.id = str(cell.metadata.id)
     copies = found.notebooks
     if _is_checkpoint(file):
         copies, path = found.checkpoints, path.parent.parent / path.name
@@ -165,6 +171,10 @@ def _unzipped(files: list[File], remarks: list[str], is_inner: bool = False) -> 
 
 def _is(file: File, *endings: str) -> bool:
     return file.path.name.lower().endswith(endings)
+
+
+def _is_notebook(file: File) -> bool:
+    return bool(NOTEBOOK.search(file.path.name))
 
 
 def _is_module(file: File) -> bool:

@@ -11,6 +11,7 @@ from lib3d.course.milestones.progress import Progress
 from lib3d.course.milestones.stages import MILESTONES
 from lib3d.palette import GREEN, GREY, NIGHT, RED, WHITE, YELLOW
 from lib3d.teaching import Panel, pixel_grid
+from lib3d.teaching.links import linked
 from lib3d.teaching.markup import Markup
 from lib3d.teaching.panels import View
 
@@ -87,7 +88,7 @@ def progress_html(progress: Progress, link: Link) -> str:
         for status, line in checklist(progress)
     )
     heading, finding, lesson = next_step(progress)
-    more = f'\nSee <a href="{escape(link(lesson))}">lesson {lesson[:2]}</a>.' if lesson else ""
+    more = f"\nSee {linked(f'lesson {lesson[:2]}', link(lesson))}." if lesson else ""
     newest, earlier = View(), View()
     for number, picture in reversed(list(enumerate(progress.pictures, 1))):
         title = f"{number}. {MILESTONES[number - 1].title}"

@@ -1,4 +1,4 @@
-"""The modules and data that go with a notebook, into a site or a learner's folder.
+"""The modules and data that go with a notebook, into a site, Colab or a learner's folder.
 
 A teacher's folder also holds answers and marks. So a file goes in only if the edition read it as
 it ran, or names it. A renderer that the reader is to write never goes to students.
@@ -17,9 +17,10 @@ from nbformat import NotebookNode
 from lib3d.export.editions import Edition, tags_of
 from lib3d.export.exercises import statements_of
 from lib3d.export.library import COURSE_FOLDER
+from lib3d.export.lite.hiding import with_exercises_hidden
 from lib3d.export.lite.packages import PACKAGE
 from lib3d.export.lite.runtime import WHEELS, name_of
-from lib3d.export.notebooks import cell_name
+from lib3d.export.notebooks import LessonError, cell_name
 from lib3d.export.solutions import mentions_a_solution
 
 INSTALLED_ONLY = "installed-only"
@@ -61,6 +62,16 @@ def companions_of(
             elif not any(part.startswith(".") for part in inner.parts):
                 found[inner.as_posix()] = path
     return found
+
+
+def content_of(path: Path, edition: Edition) -> bytes:
+    """One of those files, as `edition` gets it."""
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise LessonError(f"cannot read {path}: {error.strerror}") from None
+    hides = edition == Edition.STUDENT and path.suffix == ".py"
+    return with_exercises_hidden(content, path.name) if hides else content
 
 
 def files_started_by(notebook: NotebookNode) -> set[str]:

@@ -1,11 +1,12 @@
-"""The folder from which the browser's Python starts."""
+"""The folder from which the browser's Python starts, and a wheel of lib3d for one edition."""
 
+import base64
 import hashlib
 import io
 import json
 import tarfile
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -55,8 +56,8 @@ def write_python(
     for name in "ipykernel", "piplite", "pyodide-kernel":
         (wheel,) = kernel_extension().glob(f"static/pypi/{name.replace('-', '_')}-*.whl")
         packages[name] = wheel.read_bytes()
-    packages["jedi"] = _wheel("jedi", {})  # Or the kernel would look for it.
-    packages["lib3d"] = _wheel(
+    packages["jedi"] = wheel("jedi", {})  # Or the kernel would look for it.
+    packages["lib3d"] = wheel(
         "lib3d",
         own_files(edition)
         | {f"lib3d/{name}": (PACKAGE / name).read_bytes() for name in FOR_MERGING}
@@ -82,7 +83,7 @@ def _stored(folder: Path, name: str, content: bytes) -> dict[str, Any]:
 
 
 def own_files(edition: Edition) -> dict[str, bytes]:
-    """What a browser gets of this package."""
+    """What a browser or Colab gets of this package."""
     files = {}
     for path in sorted(PACKAGE.rglob("*")):
         inner = path.relative_to(PACKAGE)
@@ -98,8 +99,17 @@ def own_files(edition: Edition) -> dict[str, bytes]:
     return files
 
 
-def _wheel(package: str, files: dict[str, bytes]) -> bytes:
-    files[f"{package}-0.dist-info/METADATA"] = f"Name: {package}\nVersion: 0\n".encode()
+def wheel(package: str, files: dict[str, bytes], needs: Iterable[str] = ()) -> bytes:
+    """Version 0 of `package`. It holds source alone, and so suits any Python."""
+    about, record = f"{package}-0.dist-info", ""
+    fields = ["Metadata-Version: 2.1", f"Name: {package}", "Version: 0"]
+    fields += [f"Requires-Dist: {name}" for name in needs]
+    files[f"{about}/METADATA"] = "".join(f"{field}\n" for field in fields).encode()
+    files[f"{about}/WHEEL"] = b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+    for name, file in files.items():
+        checksum = base64.urlsafe_b64encode(hashlib.sha256(file).digest()).decode().rstrip("=")
+        record += f"{name},sha256={checksum},{len(file)}\n"
+    files[f"{about}/RECORD"] = f"{record}{about}/RECORD,,\n".encode()
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for name, file in files.items():  # With no dates, so that it changes only if they do.

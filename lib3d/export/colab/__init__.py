@@ -1,0 +1,1 @@
+"""Notebooks for Google Colab, and the wheel that they install."""

@@ -1,0 +1,145 @@
+"""The folder that a teacher uploads: notebooks, their files, the wheel and an index."""
+
+import json
+import os
+import re
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import quote
+
+import nbformat
+from nbformat import NotebookNode
+
+from lib3d.export.colab.host import Host
+from lib3d.export.colab.setup_cell import WHEEL, add_setup_cell
+from lib3d.export.editions import Edition
+from lib3d.export.files import make_folder, write_whole
+from lib3d.export.handout import handout, sealed
+from lib3d.export.library import as_title, course_title, notebooks_in
+from lib3d.export.links import Redirect, is_remote
+from lib3d.export.lite.companions import companions_of, content_of
+from lib3d.export.lite.packages import own_files, wheel
+from lib3d.export.notebooks import LessonError, read_notebook
+from lib3d.export.pages import titled
+
+# Only what Colab lacks. To name a package that it has would let pip replace that, or add to it.
+NEEDS = ["mapbox-earcut"]
+RECORD = ".lib3d-colab"  # A checksum of each file that an export wrote, and so may replace.
+INDEXES = "README.md", "lessons.md"  # GitHub shows the first with the folder, unless it is taken.
+MENUS = {
+    "Run ▸ Run All Cells": "Runtime ▸ Run all",
+    "Kernel ▸ Interrupt Kernel": "Runtime ▸ Interrupt execution",
+    "Kernel ▸ Restart Kernel": "Runtime ▸ Restart session",
+    "**Restart Kernel**": "**Restart session**",
+}
+
+
+class ColabFolder:
+    """An export into `folder`, which adds to those before. It tells `wrote` of each file."""
+
+    def __init__(
+        self, folder: Path, host: Host, edition: Edition, wrote: Callable[[Path], None]
+    ) -> None:
+        self.folder, self.host, self.edition, self.wrote = folder, host, edition, wrote
+        self.written: dict[str, bytes] = {}
+        record = folder / RECORD
+        try:
+            self.checksums = dict(json.loads(record.read_bytes())) if record.exists() else {}
+        except (ValueError, TypeError):
+            raise LessonError(f"{record} is damaged: give -o another folder") from None
+
+    def _add_companions(
+        self, notebook: NotebookNode, home: Path, warn: Callable[[str], None]
+    ) -> list[str]:
+        """Copy the files that `notebook` needs from the folder `home`, and name them."""
+        opened = notebook.metadata.get("lib3d", {}).get("opened", [])
+        found = companions_of(notebook, home, opened, self.edition, warn)
+        contents = {name: content_of(path, self.edition) for name, path in found.items()}
+        for name, content in contents.items():
+            if self.written.get(name, content) != content:
+                raise LessonError(f"another notebook has a different {name}: rename one of them")
+            if not self._may_write(name, content):
+                raise LessonError(f"would overwrite {self.folder / name}: give -o another folder")
+        for name in sorted(contents.keys() - self.written.keys()):
+            self._write(name, contents[name])
+        return list(contents)
+
+    def notebook(
+        self, done: NotebookNode, source: Path, redirect: Redirect, warn: Callable[[str], None]
+    ) -> str:
+        """The text of the file, for a notebook that was read from `source` and has run."""
+
+        def follow(address: str) -> str | None:
+            if (to := redirect(address)) and not is_remote(to) and not to.startswith("#"):
+                return self.host.link(to)
+            return to
+
+        files = self._add_companions(done, source.parent, warn)
+        notebook = nbformat.reads(handout(done, self.edition, source, follow, warn), 4)
+        add_setup_cell(notebook, self.host.files, files)
+        for cell in notebook.cells:
+            cell.metadata.id = cell.id  # Colab's own place for it.
+            if cell.cell_type == "markdown":
+                _reword(cell)
+            elif cell.cell_type == "code":
+                cell.execution_count = None  # Nothing has run for this reader yet.
+        return sealed(notebook, self.edition)
+
+    def finish(self, title: str) -> None:
+        """Write the wheel and the index, for all the notebooks that the folder now holds."""
+        paths = notebooks_in(self.folder)
+        links = {path.name: self.host.link(quote(path.name)) for path in paths}
+        files = own_files(self.edition) | {"lib3d/teaching/links.json": json.dumps(links).encode()}
+        write_whole(self.folder / WHEEL, wheel("lib3d", files, NEEDS))
+        self.wrote(self.folder / WHEEL)
+        if not self.host.colab:
+            return
+        lines = [f"# {_as_text(titled(title or course_title(paths), self.edition))}", ""]
+        lines += ["In Colab, choose **File ▸ Save a copy in Drive** to keep your work.", ""]
+        lines += ["| Lesson | |", "|---|---|"]
+        lines += [f"| {_title_of(it)} | [Open in Colab]({links[it.name]}) |" for it in paths]
+        index = "\n".join([*lines, ""]).encode()
+        if not (name := next((it for it in INDEXES if self._may_write(it, index)), None)):
+            raise LessonError(f"has no index, which would overwrite your {' or '.join(INDEXES)}")
+        self._write(name, index)
+
+    def _may_write(self, name: str, content: bytes) -> bool:
+        path = self.folder / name
+        if not path.is_file():
+            return not os.path.lexists(path)
+        return _checksum(path.read_bytes()) in (_checksum(content), self.checksums.get(name))
+
+    def _write(self, name: str, content: bytes) -> None:
+        make_folder((self.folder / name).parent)
+        write_whole(self.folder / name, content)
+        self.written[name], self.checksums[name] = content, _checksum(content)
+        write_whole(self.folder / RECORD, json.dumps(self.checksums, sort_keys=True).encode())
+        self.wrote(self.folder / name)
+
+
+def _reword(cell: NotebookNode) -> None:
+    """Colab has menus of its own, and shows no attachments."""
+    for ours, theirs in MENUS.items():
+        cell.source = cell.source.replace(ours, theirs)
+    for name, bundle in cell.pop("attachments", {}).items():
+        ((kind, content),) = bundle.items()
+        address = f"data:{quote(kind, '/+')};base64,{quote(''.join(content.split()), '/+=')}"
+        cell.source = re.sub(rf"attachment:{name}\b", address, cell.source)
+
+
+def _title_of(path: Path) -> str:
+    try:
+        prose = [it.source for it in read_notebook(path).cells if it.cell_type == "markdown"]
+    except LessonError:  # The teacher may keep anything in the folder.
+        prose = []
+    heading = re.match(r"\s*# +(.+)", "".join(prose[:1]))
+    return _as_text(heading[1] if heading else as_title(path.stem))
+
+
+def _as_text(words: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&$~#]", r"\\\g<0>", " ".join(words.split()))
+
+
+def _checksum(content: bytes) -> int:
+    return zlib.crc32(content.replace(b"\r\n", b"\n"))  # Git may change the ends of lines.
