@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 from lib3d.export.links import is_remote
 
-# Python knows WebP only from 3.13.
-mimetypes.add_type("image/webp", ".webp")
+TYPES = mimetypes.MimeTypes()  # Python's own table, since Windows' registry may say anything.
+TYPES.add_type("image/webp", ".webp")  # Python knows it only from 3.13.
 
 
 def load_picture(
@@ -26,7 +26,7 @@ def load_picture(
     if is_remote(address):
         raise LookupError(f"the picture {name} needs the network: save it beside the notebook")
     path = folder / unquote(address.partition("?")[0])
-    mime_type = mimetypes.guess_type(path.name)[0] or ""
+    mime_type = TYPES.guess_type(path.name)[0] or ""
     if not mime_type.startswith("image/"):
         raise LookupError(f"{name} is shown as a picture, but is not an image file")
     try:

@@ -72,7 +72,7 @@ def prepare(
         )
 
     def run_alone() -> NotebookNode:
-        with tempfile.TemporaryDirectory() as empty:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
             return run(Path(empty))
 
     try:

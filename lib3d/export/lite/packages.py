@@ -54,8 +54,8 @@ def write_python(
         name: file.read_bytes() for name, file in runtime.items() if name not in FRONT_END_ONLY
     }
     for name in "ipykernel", "piplite", "pyodide-kernel":
-        (wheel,) = kernel_extension().glob(f"static/pypi/{name.replace('-', '_')}-*.whl")
-        packages[name] = wheel.read_bytes()
+        (file,) = kernel_extension().glob(f"static/pypi/{name.replace('-', '_')}-*.whl")
+        packages[name] = file.read_bytes()
     packages["jedi"] = wheel("jedi", {})  # Or the kernel would look for it.
     packages["lib3d"] = wheel(
         "lib3d",
@@ -69,7 +69,7 @@ def write_python(
         },
     )
     lock["packages"] = {name: _stored(folder, name, packages[name]) for name in packages}
-    (folder / "pyodide-lock.json").write_text(json.dumps(lock))
+    (folder / "pyodide-lock.json").write_text(json.dumps(lock), "utf-8")
     return list(packages)
 
 
