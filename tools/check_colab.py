@@ -50,7 +50,7 @@ AS_THE_SERVER_STARTS = (
 MOVE_THE_SLIDERS = """
 import ipywidgets as _w
 _widgets = list(_w.Widget.widgets.values())
-_sliders = [it for it in _widgets if "Slider" in type(it).__name__]
+_sliders = [it for it in _widgets if type(it).__name__.endswith("Slider")]
 assert _sliders, "there is no live figure"
 for _it in _sliders:
     _name, _end = ("index", len(_it.options) - 1) if hasattr(_it, "options") else ("value", _it.max)
@@ -96,7 +96,7 @@ def export(lessons: list[str], url: str, folder: Path) -> None:
     def unrun(notebook, _folder, options, *_):
         return make_edition(notebook, options.edition)
 
-    with mock.patch("lib3d.export.batch.prepare", unrun), contextlib.redirect_stdout(None):
+    with mock.patch("lib3d.export.batch.prepare", unrun):
         command = ["export", *lessons, "--to", "colab", "--url", url, "-o", str(folder)]
         assert not app(command, standalone_mode=False), "the export failed"
 
@@ -109,6 +109,7 @@ class Colab:
         ours = "PYTHON", "LIB3D_", "NUMBA_", "VIRTUAL_ENV"
         self.variables = {k: v for k, v in os.environ.items() if not k.startswith(ours)}
         self.variables |= {k: str(home / "cache") for k in ("XDG_CACHE_HOME", "IPYTHONDIR")}
+        self.variables["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # Or each kernel warns as it starts.
         command = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
         command += ["--HistoryManager.enabled=False"]
         (home / "kernels/python3").mkdir(parents=True)
@@ -116,7 +117,7 @@ class Colab:
         (home / "kernels/python3/kernel.json").write_text(json.dumps(spec))
 
     def output_of(self, code: str) -> bytes:
-        command = [self.python, "-c", code]
+        command = [self.python, "-Wignore", "-c", code]
         return subprocess.check_output(command, cwd=self.home, env=self.variables)
 
     def faults_in(self, notebook: NotebookNode) -> list[str]:

@@ -90,7 +90,7 @@ class Batch:
                     self._finish_for_colab()
 
     def _finish_for_colab(self) -> None:
-        self.colab.finish(self.title)
+        self.colab.finish(self.title, self._warner(self.folder))
         self.report.note(f"put what is in {self.folder} at {self.options.url}, open to everyone")
         if not self.colab.host.colab:
             self.report.note(

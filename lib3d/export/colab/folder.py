@@ -1,5 +1,6 @@
 """The folder that a teacher uploads: notebooks, their files, the wheel and an index."""
 
+import contextlib
 import json
 import os
 import re
@@ -12,7 +13,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from lib3d.export.colab.host import Host
-from lib3d.export.colab.setup_cell import WHEEL, add_setup_cell
+from lib3d.export.colab.setup_cell import WHEEL, add_setup_cell, installs_from
 from lib3d.export.editions import Edition
 from lib3d.export.files import make_folder, write_whole
 from lib3d.export.handout import handout, sealed
@@ -86,19 +87,26 @@ class ColabFolder:
                 cell.execution_count = None  # Nothing has run for this reader yet.
         return sealed(notebook, self.edition)
 
-    def finish(self, title: str) -> None:
-        """Write the wheel and the index, for all the notebooks that the folder now holds."""
-        paths = notebooks_in(self.folder)
-        links = {path.name: self.host.link(quote(path.name)) for path in paths}
+    def finish(self, title: str, warn: Callable[[str], None]) -> None:
+        """Write the wheel and the index, for all the lessons that the folder now holds."""
+        titles = {}
+        for path in notebooks_in(self.folder):
+            with contextlib.suppress(LessonError):  # The teacher may keep anything there.
+                if installs_from(notebook := read_notebook(path), self.host.files):
+                    titles[path] = _heading_of(notebook) or as_title(path.stem)
+                else:
+                    warn(f"{path.name} does not install the course from this URL: export it again")
+        links = {path.name: self.host.link(quote(path.name)) for path in titles}
         files = own_files(self.edition) | {"lib3d/teaching/links.json": json.dumps(links).encode()}
         write_whole(self.folder / WHEEL, wheel("lib3d", files, NEEDS))
         self.wrote(self.folder / WHEEL)
         if not self.host.colab:
             return
-        lines = [f"# {_as_text(titled(title or course_title(paths), self.edition))}", ""]
+        lines = [f"# {_as_text(titled(title or course_title([*titles]), self.edition))}", ""]
         lines += ["In Colab, choose **File ▸ Save a copy in Drive** to keep your work.", ""]
         lines += ["| Lesson | |", "|---|---|"]
-        lines += [f"| {_title_of(it)} | [Open in Colab]({links[it.name]}) |" for it in paths]
+        for path, heading in titles.items():
+            lines.append(f"| {_as_text(heading)} | [Open in Colab]({links[path.name]}) |")
         index = "\n".join([*lines, ""]).encode()
         if not (name := next((it for it in INDEXES if self._may_write(it, index)), None)):
             raise LessonError(f"has no index, which would overwrite your {' or '.join(INDEXES)}")
@@ -128,13 +136,9 @@ def _reword(cell: NotebookNode) -> None:
         cell.source = re.sub(rf"attachment:{name}\b", address, cell.source)
 
 
-def _title_of(path: Path) -> str:
-    try:
-        prose = [it.source for it in read_notebook(path).cells if it.cell_type == "markdown"]
-    except LessonError:  # The teacher may keep anything in the folder.
-        prose = []
-    heading = re.match(r"\s*# +(.+)", "".join(prose[:1]))
-    return _as_text(heading[1] if heading else as_title(path.stem))
+def _heading_of(notebook: NotebookNode) -> str:
+    prose = next((it.source for it in notebook.cells if it.cell_type == "markdown"), "")
+    return found[1] if (found := re.match(r"\s*# +(.+)", prose)) else ""
 
 
 def _as_text(words: str) -> str:

@@ -12,6 +12,7 @@ GITHUB = {  # Each finds the repository, and then the branch with the folder.
     "github.com": r"/([^/]+/[^/]+?)(?:\.git)?(?:/(?:tree|blob|raw)/(?:refs/\w+/)?(.+))?",
     RAW: r"/([^/]+/[^/]+)/(?:refs/\w+/)?(.+)",
 }
+GITLAB = "/-/tree/"  # In the address of its page for a folder, on any host.
 # A folder there is a page to look at, and its files have addresses of their own.
 SHARING = (
     r"(?:(?:drive|docs|colab\.research)\.google|gist\.github|dropbox|.*\.sharepoint|.*\.box)\.com"
@@ -49,13 +50,13 @@ class Host:
             raise ValueError("it has a user's name or password, which every student would get")
         if parts.port == 0:  # To read it is to check it.
             raise ValueError("its port is 0")
-        if re.fullmatch(SHARING, site) or (parts.query and site not in GITHUB):
+        needs_query = parts.query and site not in GITHUB and GITLAB not in path
+        if needs_query or re.fullmatch(SHARING, site):
             raise ValueError("Colab could not fetch a file by adding its name to that address")
         if re.search(r"\.(?:ipynb|whl|html?|md|zip)$", path):
             raise ValueError("it names a file, and not the folder")
         if site not in GITHUB:
-            path = path.replace("/-/tree/", "/-/raw/", 1)  # GitLab's page for a folder.
-            return cls(f"{parts.scheme}://{parts.netloc}{path}/")
+            return cls(f"{parts.scheme}://{parts.netloc}{path.replace(GITLAB, '/-/raw/', 1)}/")
         if not (found := re.fullmatch(GITHUB[site], path)):
             raise ValueError("it is neither a repository, nor a branch or a folder in one")
         repository, place = found[1], found[2] or "HEAD"

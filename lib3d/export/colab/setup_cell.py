@@ -69,6 +69,11 @@ def add_setup_cell(notebook: NotebookNode, url: str, files: list[str]) -> None:
     notebook.cells.insert(next(code, len(notebook.cells)), cell)
 
 
+def installs_from(notebook: NotebookNode, url: str) -> bool:
+    """Whether it has the cell, for the folder at `url`."""
+    return any(f"_fetch_the_course({url!r}," in cell.source for cell in notebook.cells)
+
+
 def remove_setup_cell(notebook: NotebookNode) -> None:
     """Take it out, but for any code that a student has put there. Only its text is sure to last."""
     for at, cell in reversed(list(enumerate(notebook.cells))):
