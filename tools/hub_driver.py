@@ -55,13 +55,20 @@ def wait_for_kernel(page: Page) -> None:
 @contextlib.contextmanager
 def serve(folder: Path, users: list[str], lessons: str) -> Iterator[Hub]:
     """Set a hub up in `folder` as the manual says, and run it. Homes are in `folder`/home."""
-    shared, password = folder / "shared", secrets.token_hex(16)
-    variables = os.environ | {"LIB3D_SHARED": str(shared), "NUMBA_CACHE_DIR": str(shared / "cache")}
-    variables.pop("NUMBA_BOUNDSCHECK", None)  # The students' kernels will not have it.
+    shared = folder / "shared"
     handout = ["lab", shared / "course", "--edition=student", f"--lessons={lessons}", "--copy-only"]
     for command in handout, ["warm"]:
-        subprocess.run(["lib3d", *command], env=variables, check=True, capture_output=True)
-    (shared / "students.txt").write_text("\n".join(users))
+        subprocess.run(["lib3d", *command], env=_variables(shared), check=True, capture_output=True)
+    with running(folder, users) as hub:
+        yield hub
+
+
+@contextlib.contextmanager
+def running(folder: Path, users: list[str]) -> Iterator[Hub]:
+    """Run the hub in `folder` for `users`, with whatever it remembers of earlier runs."""
+    shared, password = folder / "shared", secrets.token_hex(16)
+    shared.mkdir(exist_ok=True)
+    (shared / "students.txt").write_text("\n".join(users), "utf-8")
     with contextlib.ExitStack() as stack:
         free = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(3)]
         urls = [f"http://127.0.0.1:{it.getsockname()[1]}" for it in free]
@@ -69,7 +76,7 @@ def serve(folder: Path, users: list[str], lessons: str) -> Iterator[Hub]:
     (folder / "jupyterhub_config.py").write_text(CONFIG.read_text() + trial)
     with (folder / "log").open("w") as log:
         command = [sys.executable, "-m", "jupyterhub"]
-        hub = subprocess.Popen(command, cwd=folder, env=variables, stdout=log, stderr=log)
+        hub = subprocess.Popen(command, cwd=folder, env=_variables(shared), stdout=log, stderr=log)
     try:
         deadline = time.monotonic() + PATIENCE / 1000
         while not _answers(f"{urls[0]}/hub/health"):
@@ -80,6 +87,12 @@ def serve(folder: Path, users: list[str], lessons: str) -> Iterator[Hub]:
     finally:
         hub.terminate()
         hub.wait()
+
+
+def _variables(shared: Path) -> dict[str, str]:
+    variables = os.environ | {"LIB3D_SHARED": str(shared), "NUMBA_CACHE_DIR": str(shared / "cache")}
+    variables.pop("NUMBA_BOUNDSCHECK", None)  # The students' kernels will not have it.
+    return variables
 
 
 def _answers(url: str) -> bool:

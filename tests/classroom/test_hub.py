@@ -1,5 +1,7 @@
 """The configuration in docs/, on a real JupyterHub."""
 
+from urllib.parse import urlsplit
+
 import hub_driver
 import jupyterlab_driver as driver
 import pytest
@@ -28,9 +30,26 @@ def test_two_students_each_move_a_slider_in_their_own_copy(browser, tmp_path):
         driver.command(pages[0], "docmanager:save")
     assert shown[0] != shown[1]
     one, two = (
-        (tmp_path / "home" / it / "lib3d-course" / LESSON).read_text() for it in ("one", "two")
+        (tmp_path / "home" / it / "lib3d-course" / LESSON).read_text("utf-8")
+        for it in ("one", "two")
     )
     assert "data-sliders" in one and "data-sliders" not in two and "<summary>Solution" not in two
     # Nobody had to compile anything.
     assert warmed and sorted(tmp_path.glob("shared/cache/**/*")) == warmed
     assert not list(tmp_path.glob("home/*/.cache/lib3d"))
+
+
+def test_a_name_that_is_taken_off_the_list_is_refused_after_a_restart(browser, tmp_path):
+    def gets_in(hub, user):
+        (page := pages[user]).goto(f"{hub.url}/hub/home")
+        if "/hub/login" in page.url:
+            page.get_by_label("Username").fill(user)
+            page.get_by_label("Password").fill(hub.password)
+            with page.expect_navigation():
+                page.evaluate("document.querySelector('form').submit()")
+        return urlsplit(page.url).path == "/hub/home"
+
+    pages = {user: browser.new_page() for user in ("one", "two", "three")}  # They keep cookies.
+    for listed in ["one", "two"], ["one"]:
+        with hub_driver.running(tmp_path, listed) as hub:
+            assert [user for user in pages if gets_in(hub, user)] == listed
