@@ -6,6 +6,7 @@ dependencies:
   - python>=3.11
   - anywidget>=0.9
   - beautifulsoup4>=4.12
+  - certifi>=2024.7.4
   - ipykernel>=6.29
   - ipython>=8.18
   - ipywidgets>=8.1

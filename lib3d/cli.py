@@ -1,9 +1,10 @@
 """The lib3d command."""
 
 import contextlib
+import io
 import os
-import shlex
 import signal
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, NoReturn
@@ -21,6 +22,7 @@ from lib3d.export.extras import require
 from lib3d.export.library import course_title, find_notebooks
 from lib3d.export.notebooks import CELL_SECONDS, LessonError
 from lib3d.export.preparing import Format, Options
+from lib3d.files.quoting import typed
 
 OWN_COPY = "lib3d-course"
 
@@ -37,6 +39,14 @@ Source = Annotated[
     Path | None,
     typer.Option("--from", help="A teacher's own folder.", show_default="the installed course"),
 ]
+
+
+@app.callback()
+def _speak_utf8() -> None:
+    # Windows gives a pipe or a file its code page, which has no ticks and few names.
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
@@ -154,11 +164,23 @@ def export(
         Batch(sources, output, options, report, title, jobs).export()
     report.conclude(output, options.written)
     if to == Format.LITE and report.files:
-        serve = shlex.join(
-            ["python", "-m", "http.server", "-b", "127.0.0.1", "-d", output.as_posix()]
-        )
-        typer.echo(f"To look at it, run {serve} and open http://127.0.0.1:8000")
+        typer.echo(f"To look at it, run: {typed('lib3d', 'serve', output)}")
     raise typer.Exit(1 if report.failures else 0)
+
+
+@app.command()
+def serve(
+    folder: Annotated[Path, typer.Argument(help="A site that `lib3d export` wrote.")],
+    port: Annotated[int, typer.Option(min=0, max=65535, help="With 0, any that is free.")] = 8000,
+) -> None:
+    """Show a live site on this computer alone, to look at it before you upload it."""
+    from lib3d.export.lite.serving import HOST, server_of
+
+    with _giving_up(), server_of(_path(folder), port) as server:
+        typer.echo(
+            f"Open http://{HOST}:{server.server_address[1]}/ in a browser. Ctrl-C ends this."
+        )
+        server.serve_forever()
 
 
 @app.command()
@@ -181,7 +203,7 @@ def new(
         _give_up(f"{file} is there already, and was left as it is: choose another name")
     except OSError as error:
         _give_up(f"cannot write {file}: {error.strerror}")
-    typer.echo(f"Wrote {file}. To see what to do next, run: lib3d check {shlex.quote(str(file))}")
+    typer.echo(f"Wrote {file}. To see what to do next, run: {typed('lib3d', 'check', file)}")
 
 
 @app.command()
@@ -225,9 +247,9 @@ def warm() -> None:
     typer.echo(f"The compiled engine is in {' and '.join(map(str, cache.folders()))}")
 
 
-def _path(typed: str | Path) -> Path:
+def _path(given: str | Path) -> Path:
     """Windows leaves a ~ as it is, and so does any shell after an = sign."""
-    return Path(os.path.expanduser(typed))
+    return Path(os.path.expanduser(given))
 
 
 @contextlib.contextmanager

@@ -10,6 +10,7 @@ os.environ["NUMBA_BOUNDSCHECK"] = "1"
 
 import jupyterlab_driver
 import nbformat
+import needs
 import pyodide_runner
 import pytest
 from playwright.sync_api import sync_playwright
@@ -29,7 +30,7 @@ def own_trust_store(tmp_path_factory):
 @pytest.fixture(scope="session")
 def unavailable():
     """Call this with the reason when a test needs something that the machine lacks."""
-    return pytest.fail if os.environ.get("CI") else pytest.skip
+    return needs.unavailable
 
 
 @pytest.fixture(scope="session")
@@ -43,6 +44,7 @@ def packages(unavailable):
 
 @pytest.fixture(scope="session")
 def in_pyodide(packages, tmp_path_factory):
+    needs.playwright()
     return pyodide_runner.caller(packages, tmp_path_factory)
 
 
@@ -63,6 +65,7 @@ def shared_runs():
 # Not for the whole session: Playwright's event loop would get in the way of other modules' own.
 @pytest.fixture(scope="module")
 def browser(unavailable):
+    needs.playwright()
     with sync_playwright() as playwright:
         try:
             chromium = launch_browser(playwright)

@@ -1,7 +1,7 @@
 """Where an update keeps the files as they were."""
 
+import secrets
 import shutil
-import tempfile
 import time
 from pathlib import Path
 
@@ -32,8 +32,9 @@ class Backups:
     def _target(self, path: Path) -> Path:
         if not self.place:
             make_folder(self.home)
-            start = time.strftime("%Y-%m-%d_%H.%M.%S_")
-            self.place = Path(tempfile.mkdtemp(prefix=start, dir=self.home))
+            place = self.home / (time.strftime("%Y-%m-%d_%H.%M.%S_") + secrets.token_hex(4))
+            place.mkdir(0o700)
+            self.place = place
         target = self.place / path.relative_to(self.folder)
         make_folder(target.parent)
         return target

@@ -13,8 +13,7 @@ from lib3d.export.cells import is_as_given, note_as_given
 from lib3d.export.editions import Edition, make_edition, refuse_answers, without_gaps
 from lib3d.export.folders import survey
 from lib3d.export.library import COURSE_FOLDER, notebooks_in
-from lib3d.export.lite.companions import companions_of, files_started_by
-from lib3d.export.lite.hiding import with_exercises_hidden
+from lib3d.export.lite.companions import companions_of, content_of, files_started_by
 from lib3d.export.notebooks import LessonError, read_notebook, run_notebook
 from lib3d.export.stamps import stamp_notebook
 
@@ -99,7 +98,7 @@ class Course:
                 stamp_notebook(notebook, edition)
             notebook.cells = without_gaps(notebook.cells)
             files = companions_of(notebook, self.folder, read, edition, warn)
-            contents = {file: _content(it, edition) for file, it in files.items()}
+            contents = {file: content_of(it, edition) for file, it in files.items()}
         except LessonError as error:
             raise LessonError(f"{path}: {error}") from None
         notebook.metadata.pop("widgets", None)  # Their state can hold what was left out.
@@ -115,18 +114,10 @@ class Course:
         return any((self.folder / file).exists() for file in files_started_by(notebook))
 
     def _run(self, notebook: NotebookNode) -> NotebookNode:
-        with tempfile.TemporaryDirectory() as empty:  # The installed course may be read-only.
+        # The installed course may be read-only. Windows keeps a folder that a process is still in.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
             folder = Path(empty) if self.is_installed else self.folder
             return run_notebook(notebook, "still", folder, list_files=True)
-
-
-def _content(path: Path, edition: Edition) -> bytes:
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise LessonError(f"cannot read {path}: {error.strerror}") from None
-    hides = edition == Edition.STUDENT and path.suffix == ".py"
-    return with_exercises_hidden(content, path.name) if hides else content
 
 
 def _code(notebook: NotebookNode) -> list[str]:

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shlex
 import sqlite3
 from collections.abc import Callable
 from importlib.resources import files
@@ -21,12 +20,12 @@ from lib3d.export.files import make_folder, write_whole
 from lib3d.export.folders import files_of, listed, refuse_to_mix, refuse_unstamped, survey
 from lib3d.export.library import notebooks_in
 from lib3d.export.notebooks import LessonError
+from lib3d.files.quoting import typed
 
 
 def command(verb: str, folder: Path, course: Course) -> str:
     """What to type, in a message."""
-    source = [] if course.is_installed else ["--from", course.folder.as_posix()]
-    return shlex.join(["lib3d", verb, folder.as_posix(), *source])
+    return typed("lib3d", verb, folder, *(() if course.is_installed else ("--from", course.folder)))
 
 
 def edition_for(folder: Path, course: Course, asked: Edition | None) -> Edition:
@@ -88,7 +87,7 @@ def copy_course(
         for path, name in copies_in(folder, course, edition).items():
             if name in names and name not in kept:
                 kept[name] = path.relative_to(folder).as_posix()
-                fresh = f"--lessons {shlex.quote(Path(name).stem)}"
+                fresh = typed("--lessons", Path(name).stem)
                 say(f"{name} is here as {kept[name]}. For a fresh copy as well, add {fresh}")
     lessons = {name: course.lesson(name, edition) for name in names if name not in kept}
     if kept and record.course != course.address and folder.resolve() != course.folder.resolve():

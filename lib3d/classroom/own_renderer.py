@@ -90,7 +90,7 @@ def _examined(source: str, path: Path) -> Progress:
             else:
                 return progress
         words = f"It was stopped after {PATIENCE} seconds on one line."
-    except EOFError:
+    except (EOFError, OSError):  # The second is Windows' word, or that for half a message.
         words = "It brought Python down."
     finally:
         child.kill()

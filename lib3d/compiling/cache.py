@@ -9,7 +9,6 @@ import hashlib
 import pickle
 import secrets
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -34,7 +33,8 @@ def folders() -> list[Path]:
     named = Path(numba.config.CACHE_DIR, "lib3d")
     try:
         named.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=named).close()
+        (trial := named / f"trial.{secrets.token_hex(8)}").touch()
+        trial.unlink()
     except OSError:  # An administrator's, which everyone may read.
         return [named, platformdirs.user_cache_path("lib3d")]
     return [named]
@@ -89,6 +89,9 @@ def _write(path: Path, content: bytes) -> None:
     try:
         draft.write_bytes(content)
         draft.replace(path)
+    except PermissionError:  # Windows replaces no file that another process is reading.
+        if not (draft.exists() and path.exists()):
+            raise
     finally:
         draft.unlink(missing_ok=True)
 

@@ -1,10 +1,9 @@
 """Writing files and making folders for a command, with a LessonError if that fails."""
 
-import tempfile
 from pathlib import Path
 
 from lib3d.export.notebooks import LessonError
-from lib3d.files.whole import write_file
+from lib3d.files.whole import try_writing, write_file
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -18,8 +17,7 @@ def write_whole(path: Path, content: bytes) -> None:
 def check_writable(folder: Path) -> None:
     """Make sure that a file can be written in `folder`, by writing one."""
     try:
-        with tempfile.TemporaryFile(dir=folder, buffering=0) as trial:
-            trial.write(b"?")
+        try_writing(folder)
     except OSError as error:
         raise LessonError(f"cannot write in the folder {folder}: {error.strerror}") from None
 

@@ -13,7 +13,7 @@ from typing import Any
 import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
-from jupyter_core.utils import run_sync
+from jupyter_core.utils import ensure_event_loop, run_sync
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
@@ -124,6 +124,7 @@ def run_notebook(
             if list_files:
                 start.write_text(f"exec({LIST_FILES.format(str(log))!r}, {{}})", "utf-8")
                 variables["PYTHONSTARTUP"] = str(start)
+            ensure_event_loop(prefer_selector_loop=True)  # zmq cannot use Windows' usual kind.
             run_sync(_execute)(client, os.environ | variables, stop or threading.Event())
             if list_files:
                 notebook.metadata.lib3d = {"opened": sorted({*log.read_text("utf-8").splitlines()})}

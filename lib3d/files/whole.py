@@ -4,7 +4,6 @@ import contextlib
 import errno
 import os
 import secrets
-import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -32,9 +31,7 @@ def whole_file(path: Path, overwrite: bool = False) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())  # Or a power cut could leave the name on an empty file.
         if overwrite:
-            with contextlib.suppress(OSError):  # There may be no old file, or no permissions.
-                shutil.copymode(path, partial)
-            partial.replace(path)
+            _replace(partial, path)
         else:
             _name_anew(partial, path)
     except OSError as error:
@@ -50,6 +47,32 @@ def write_file(path: Path, content: bytes, overwrite: bool = False) -> None:
     """Put `content` in a `whole_file`."""
     with whole_file(path, overwrite) as file:
         file.write(content)
+
+
+def try_writing(folder: Path) -> None:
+    """Raise an OSError unless a file can be written in `folder`.
+
+    Not by tempfile, which on Windows may answer a refusal by trying two billion other names.
+    """
+    trial = folder / (PARTIAL + secrets.token_hex(8))
+    try:
+        with trial.open("xb") as file:
+            file.write(b"?")
+    finally:
+        with contextlib.suppress(OSError):
+            trial.unlink()
+
+
+def _replace(partial: Path, path: Path) -> None:
+    mode = path.stat().st_mode if path.exists() else None
+    try:
+        partial.replace(path)
+    except PermissionError as error:  # Windows says no more than "Access is denied".
+        advice = "close any program that has it open, and see that it is not read-only"
+        raise OSError(error.errno, f"{error.strerror}: {advice}") from error
+    if mode is not None:  # Only now, since Windows would not delete a partial that was read-only.
+        with contextlib.suppress(OSError):  # A memory stick has no permissions.
+            path.chmod(mode)
 
 
 def _name_anew(partial: Path, path: Path) -> None:

@@ -56,7 +56,7 @@ def test_a_withdrawn_lesson_is_named(tmp_path):
     assert read_notebook(handout / "b.ipynb").cells[1].source == "b"
 
 
-def test_a_handout_hides_its_references_and_can_be_marked_from(tmp_path, unavailable):
+def test_a_handout_hides_its_references_and_can_be_marked_from(tmp_path):
     imports = py("from circle_exercises import inside_exercise\nfrom lib3d.teaching import check")
     stub = py("def is_inside(x, y, radius):\n    return ...\ncheck(is_inside, inside_exercise)")
     mine = write(tmp_path / "mine" / "circles.ipynb", imports, stub).parent
@@ -71,9 +71,7 @@ def test_a_handout_hides_its_references_and_can_be_marked_from(tmp_path, unavail
     lib3d("lab", tmp_path / "colleague", "--from", mine, "--copy-only")
     assert holding("x * x", tmp_path / "colleague") == ["circle_exercises.py"]
 
-    result = lib3d("mark", tmp_path / "class", "--from", handout, "-o", tmp_path / "marks.csv")
-    if "no browser" in result.stderr:
-        unavailable("this needs a browser")
+    lib3d("mark", tmp_path / "class", "--from", handout, "-o", tmp_path / "marks.csv")
     marks = table(tmp_path / "marks.csv")
     assert [marks[name]["circles-is_inside"] for name in ("ada", "bob")] == ["1", "0"]
 

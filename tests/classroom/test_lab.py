@@ -33,12 +33,12 @@ def test_lab_copies_what_is_missing_and_keeps_a_learners_work(tmp_path, monkeypa
         assert read_notebook(folder / source.name).cells == read_notebook(source).cells
     assert NotebookNotary().check_signature(read_notebook(folder / first.name))
     assert f"--ServerApp.root_dir={folder}" in launches[0] and launches[0][-1] == "--no-browser"
-    assert "lib3d.teaching" in Path(os.environ["PYTHONSTARTUP"]).read_text()
+    assert "lib3d.teaching" in Path(os.environ["PYTHONSTARTUP"]).read_text("utf-8")
     assert f"--LabApp.default_url=/lab/tree/{first.name}" in launches[0]
 
     (folder / first.name).write_text("my work")
     assert f"0 lessons copied, {len(course)} already" in lib3d("lab", folder, "--copy-only").stdout
-    assert (folder / first.name).read_text() == "my work" and len(launches) == 1
+    assert (folder / first.name).read_text("utf-8") == "my work" and len(launches) == 1
 
 
 def test_lab_has_a_student_edition(tmp_path):
@@ -88,7 +88,7 @@ def test_a_folder_keeps_its_edition(tmp_path, course, edition, other, is_stamped
     assert not (folder / course[1]).exists()
     result = lib3d("lab", folder, "--copy-only")
     assert f"the {edition} edition" in result.stdout and result.stderr == ""
-    assert ("SECRET" in (folder / course[1]).read_text()) == (edition == "teacher")
+    assert ("SECRET" in (folder / course[1]).read_text("utf-8")) == (edition == "teacher")
 
 
 def test_an_emptied_students_folder_stays_one_until_it_is_given_the_other(tmp_path, course):
@@ -105,7 +105,7 @@ def test_lessons_copied_in_by_hand_decide_the_edition(tmp_path, course):
     shutil.copy(tmp_path / "course" / course[0], folder)
     result = lib3d("lab", folder, "--copy-only")
     assert f"there are solutions in {course[0]}" in result.stderr
-    assert "SECRET" not in (folder / course[2]).read_text()
+    assert "SECRET" not in (folder / course[2]).read_text("utf-8")
 
     for name in course[1:]:
         (folder / name).unlink()
@@ -130,7 +130,9 @@ def test_a_saved_correct_under_a_restored_stub_is_run_away(tmp_path):
         lesson_in(tmp_path / "mine", "00"),
         lambda notebook: notebook.cells[place_of(notebook, "00-address")].update(outputs=[passed]),
     )
-    text = lesson_in(handed_out(tmp_path / "class", "--from", tmp_path / "mine"), "00").read_text()
+    text = lesson_in(handed_out(tmp_path / "class", "--from", tmp_path / "mine"), "00").read_text(
+        "utf-8"
+    )
     assert "l3-passed" not in text and "l3-unattempted" in text
 
 
@@ -146,10 +148,10 @@ def test_joining_a_class_after_a_plain_lab_has_two_ways_out(tmp_path):
     refused = lib3d("lab", own, "--from", handout, "--copy-only")
     keep, afresh = commands_in(refused.stderr)
     assert refused.exit_code == 1 and lib3d(*afresh, "--copy-only").exit_code == 0
-    assert "Our class" in lesson_in(tmp_path / "own-class", "01").read_text()
+    assert "Our class" in lesson_in(tmp_path / "own-class", "01").read_text("utf-8")
 
     assert "still solutions in 02_triangle_fill.ipynb\n" in lib3d(*keep).stderr
-    text = lesson_in(own, "01").read_text()
+    text = lesson_in(own, "01").read_text("utf-8")
     assert "Our class" in text and "'mine'" in text and "Solution" not in text
     assert "the student edition" in lib3d("lab", own, "--from", handout, "--copy-only").stdout
 
@@ -158,7 +160,7 @@ def test_lessons_from_another_course_are_not_passed_off_as_the_classes(tmp_path)
     handout, own = (handed_out(tmp_path / name, "--lessons", "1") for name in ("handout", "own"))
     rewrite(lesson_in(handout, "01"), "# 01", "Our class")
     (update,) = commands_in(lib3d("lab", own, "--from", handout, "--copy-only").stdout)
-    assert lib3d(*update).exit_code == 0 and "Our class" in lesson_in(own, "01").read_text()
+    assert lib3d(*update).exit_code == 0 and "Our class" in lesson_in(own, "01").read_text("utf-8")
     assert not commands_in(lib3d("lab", own, "--from", handout, "--copy-only").stdout)
 
 
@@ -197,7 +199,7 @@ def test_a_teachers_course_comes_with_its_files_and_without_its_secrets(tmp_path
             "mine.py",
             "own.ipynb",
         ]
-        text = (folder / "own.ipynb").read_text()
+        text = (folder / "own.ipynb").read_text("utf-8")
         assert "SECRET" not in text and str(tmp_path) not in text and '"student"' in text
     refused = lib3d("lab", tmp_path / "third", "--from", first, "--edition", "teacher")
     assert refused.exit_code == 1 and "has no solutions" in refused.stderr

@@ -4,6 +4,7 @@ import shutil
 import zipfile
 from types import SimpleNamespace
 
+import needs
 import pytest
 import site_driver
 from class_kit import (
@@ -19,7 +20,7 @@ from class_kit import (
     table,
 )
 from course_files import RELEASED
-from export_kit import lib3d, md, py, write
+from export_kit import invoke, lib3d, md, py, write
 
 from lib3d.classroom.marking import runs
 
@@ -117,6 +118,7 @@ def add_awkward_students(folder, right):
 
 @pytest.fixture(scope="module")
 def marked(packages, tmp_path_factory):
+    needs.playwright()
     home = tmp_path_factory.mktemp("class")
     add_awkward_students(home / "in", solve(handed_out(home / "in" / "right", "--lessons", "1-2")))
     (home / "in" / "loose.ipynb").write_text("")
@@ -244,19 +246,19 @@ def test_a_teachers_own_exercise_is_marked_out_of_reach_of_everything(tmp_path):
     assert {*earlier} == {"a", "b", "right"} and earlier["right"] == b"See me"
     assert {it.stem for it in tmp_path.glob("marks-feedback/*")} == {"lucky", "right"}
     assert feedback(tmp_path, "lucky") == page
-    assert (tmp_path / "marks-earlier-1.csv").read_text() == "altered by hand"
+    assert (tmp_path / "marks-earlier-1.csv").read_text("utf-8") == "altered by hand"
 
 
 def test_it_names_what_is_wrong_with_its_folders(tmp_path):
-    assert "a folder for each student" in lib3d("mark", tmp_path).stderr
+    assert "a folder for each student" in invoke("mark", tmp_path).stderr
     (tmp_path / "nobody").mkdir()
-    assert "nothing that was handed in" in lib3d("mark", tmp_path, "-o", tmp_path / "m.csv").stderr
+    assert "nothing that was handed in" in invoke("mark", tmp_path, "-o", tmp_path / "m.csv").stderr
     for output in tmp_path, tmp_path / "marks.xlsx":
-        assert "-o names the table" in lib3d("mark", tmp_path, "-o", output).stderr
-    assert "unpack it" in lib3d("mark", __file__).stderr
+        assert "-o names the table" in invoke("mark", tmp_path, "-o", output).stderr
+    assert "unpack it" in invoke("mark", __file__).stderr
     for name in "ab":
         handed_out(tmp_path / "nobody" / name, "--lessons", "1")
-    assert "several students" in lib3d("mark", tmp_path, "-o", tmp_path / "m.csv").stderr
+    assert "several students" in invoke("mark", tmp_path, "-o", tmp_path / "m.csv").stderr
 
 
 @pytest.mark.usefixtures("packages")

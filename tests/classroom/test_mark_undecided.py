@@ -103,7 +103,7 @@ def test_the_teachers_mark_is_kept_while_the_answer_is_unchanged(marked, tmp_pat
     home = shutil.copytree(marked.home, tmp_path / "again")
     for name in STUDENTS.keys() - {"differs", "package", "module", "star"}:
         shutil.rmtree(home / "in" / name)
-    text = (home / "marks.csv").read_text()
+    text = (home / "marks.csv").read_text("utf-8")
     for name, typed in ("differs", 1), ("package", 0), ("module", 1), ("star", 0):
         text = text.replace(f"{name},,", f"{name},{typed},")
     (home / "marks.csv").write_text(text)

@@ -63,9 +63,9 @@ def test_real_nbgrader_releases_and_marks_it(tmp_path):
 
     assert lib3d("export", 2, "--to", "nbgrader", "-o", tmp_path / "source/week").exit_code == 0
     nbgrader("generate_assignment", "week")
-    release = lesson_in(tmp_path / "release/week", "02").read_text()
+    release = lesson_in(tmp_path / "release/week", "02").read_text("utf-8")
     assert "x, crossings = x0, []" in release
-    source = lesson_in(tmp_path / "source/week", "02").read_text()
+    source = lesson_in(tmp_path / "source/week", "02").read_text("utf-8")
     for secret in "rows.start", "crossings.sort", "min(right, width)":
         assert secret in source and secret not in release
     assert "<summary>Solution" not in source and "For the teacher" not in source

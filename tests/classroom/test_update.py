@@ -164,7 +164,7 @@ def test_the_edition_and_the_choice_of_lessons_stay(course, tmp_path):
         update(folder, "--from", course)
         paths = sorted(folder.glob("*.ipynb"))
         assert "".join(path.name[0] for path in paths) == numbers
-        assert {"SECRET" in path.read_text() for path in paths} == {folder.name == "teacher"}
+        assert {"SECRET" in path.read_text("utf-8") for path in paths} == {folder.name == "teacher"}
     assert "SECRET, mended" in sources(tmp_path / "teacher" / "2_own.ipynb")
 
 
@@ -194,7 +194,7 @@ def test_a_damaged_notebook_is_left_and_a_strangers_does_not_become_trusted(cour
     rewrite(course / "2_own.ipynb", "Cell a", "Mended.")
     result = lib3d("update", own, "--from", course)
     assert result.exit_code == 1 and "1_own.ipynb: is not a Jupyter notebook" in result.stderr
-    assert (own / "1_own.ipynb").read_text() == "{broken" and "Mended." in sources(
+    assert (own / "1_own.ipynb").read_text("utf-8") == "{broken" and "Mended." in sources(
         own / "2_own.ipynb"
     )
     assert not NotebookNotary().check_signature(read_notebook(own / "2_own.ipynb"))
@@ -208,7 +208,7 @@ def test_a_teachers_file_is_corrected_unless_the_student_has_changed_it(course, 
     for path, text in (course / "a.txt", "new"), (course / "b.txt", "new"), (own / "b.txt", "mine"):
         path.write_text(text)
     update(own, "--from", course)
-    assert [path.read_text() for path in sorted(own.glob("*.txt"))] == ["new", "mine", "new"]
+    assert [path.read_text("utf-8") for path in sorted(own.glob("*.txt"))] == ["new", "mine", "new"]
     assert "already has everything" in update(own, "--from", course)
 
 
@@ -420,10 +420,13 @@ def test_a_changed_module_asks_for_a_restart_and_has_one_new_version(course, tmp
     handed_out(own, "--lessons", "2")
     said = update(own)
     assert "Restart Kernel" in said and "Reload" not in said
-    assert (own / "tools.py").read_text() == "second = 1"
+    assert (own / "tools.py").read_text("utf-8") == "second = 1"
 
     (own / "tools.py").write_text("mine = 1")
     for text in "third = 1", "fourth = 1":
         (course / "tools.py").write_text(text)
         assert update(own).count("yours is kept") == 1
-    assert [path.read_text() for path in sorted(own.glob("*.py"))] == ["mine = 1", "fourth = 1"]
+    assert [path.read_text("utf-8") for path in sorted(own.glob("*.py"))] == [
+        "mine = 1",
+        "fourth = 1",
+    ]

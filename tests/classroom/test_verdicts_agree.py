@@ -6,6 +6,7 @@ import tomllib
 from pathlib import Path
 
 import nbformat
+import needs
 import pytest
 from class_kit import SOLUTIONS, edit, handed_out, lesson_in, place_of, solve, table
 from export_kit import lib3d, py
@@ -98,6 +99,7 @@ def test_each_style_gets_full_marks(tmp_path):
 
 @pytest.mark.course
 def test_each_known_mistake_gets_the_same_hint(packages, tmp_path):
+    needs.playwright()
     with open_class(handed_out(tmp_path / "in" / "blank").parent, lambda _: False) as (students, _):
         marking = Marking(students, Course(None, print), None)
     (tmp_path / "sandbox").mkdir()

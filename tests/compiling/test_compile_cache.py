@@ -46,7 +46,8 @@ def start(home, first="", script=ONE_SPAN, **variables):
     settings = {"PYTHONPATH": home, "NUMBA_CACHE_DIR": home / "cache", "HOME": home}
     settings |= {"XDG_CACHE_HOME": home / "own"} | variables
     command = [*BOUND_BY_PERMISSIONS, sys.executable, "-BP", "-c", script.format(first)]
-    return subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.PIPE, text=True)
+    variables = os.environ | {name: str(value) for name, value in settings.items()}
+    return subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, encoding="utf-8")
 
 
 def answer(process):

@@ -8,11 +8,13 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
 import pytest
-from export_kit import export, lib3d, md, py, write
+from export_kit import export, invoke, lib3d, md, py, write
+from needs import LINKS
 
 from lib3d.export.files import write_whole
 from lib3d.export.library import COURSE_FOLDER, find_notebooks
@@ -76,13 +78,14 @@ def test_a_cell_that_never_ends_is_stopped_at_the_limit(tmp_path):
     assert "cell 1 (import time) was still running after 1 s" in result.stderr
 
 
-def test_it_refuses_to_overwrite_its_source(tmp_path):
+@pytest.mark.parametrize("name", ["in", pytest.param("alias", marks=LINKS)])
+def test_it_refuses_to_overwrite_its_source(tmp_path, name):
     source = write(tmp_path / "in" / "a.ipynb", md("Mine.", "solution"))
     before = source.read_bytes()
-    (tmp_path / "alias").symlink_to(source.parent)
-    for folder in source.parent, tmp_path / "alias":
-        result = lib3d("export", source, "--to", "notebook", "--edition", "student", "-o", folder)
-        assert result.exit_code == 1 and "would overwrite the source" in result.stderr
+    if not (folder := tmp_path / name).exists():
+        folder.symlink_to(source.parent)
+    result = lib3d("export", source, "--to", "notebook", "--edition", "student", "-o", folder)
+    assert result.exit_code == 1 and "would overwrite the source" in result.stderr
     assert source.read_bytes() == before
 
 
@@ -103,17 +106,17 @@ def test_an_output_folder_that_is_a_file_is_refused(tmp_path):
 
 @pytest.mark.parametrize("form", ["html", "slides", "pdf", "notebook"])
 def test_an_unwritable_folder_is_refused_before_anything_runs(tmp_path, monkeypatch, form):
-    def denied(path, flags, *others):
-        if flags & os.O_RDWR and str(path).startswith(str(tmp_path / "out")):
+    def denied(path, *others, **options):
+        if path.parent == tmp_path / "out":
             raise PermissionError(errno.EACCES, "Permission denied")
-        return real_open(path, flags, *others)
+        return real_open(path, *others, **options)
 
     # No permission bits would keep out a test that runs as root.
-    real_open = os.open
-    monkeypatch.setattr(os, "open", denied)
+    real_open = Path.open
+    monkeypatch.setattr(Path, "open", denied)
     monkeypatch.setattr("lib3d.export.paper.open_printer", contextlib.nullcontext)
     source = write(tmp_path / "a.ipynb", py("1"))
-    result = lib3d("export", source, "--to", form, "-o", tmp_path / "out")
+    result = invoke("export", source, "--to", form, "-o", tmp_path / "out")
     assert result.exit_code == 1 and "running" not in result.stderr
     assert f"cannot write in the folder {tmp_path / 'out'}: Permission denied" in result.stderr
 
@@ -147,7 +150,7 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path, mon
     monkeypatch.setattr(os, "fsync", half)
     with pytest.raises(KeyboardInterrupt):
         write_whole(tmp_path / "a.html", b"new")
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+    assert [file.read_text("utf-8") for file in tmp_path.iterdir()] == ["old"]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows ends a process without a signal")
@@ -156,7 +159,7 @@ def test_kernels_run_side_by_side_and_end_with_an_interrupted_export(tmp_path):
         wait = f"import time; open('{name}.started', 'w').close(); time.sleep(600)"
         write(tmp_path / f"{name}.ipynb", py(wait))
     command = [sys.executable, "-c", "from lib3d.cli import app; app()", "export", ".", "--jobs=2"]
-    with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+    with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, encoding="utf-8") as process:
         deadline = time.monotonic() + 180
         while len(list(tmp_path.glob("*.started"))) < 2 and time.monotonic() < deadline:
             time.sleep(0.1)

@@ -28,7 +28,7 @@ def course(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def exported(course, tmp_path_factory, unavailable):
+def exported(course, tmp_path_factory):
     """Gives the folder of one edition in one format, which is made once."""
     home = tmp_path_factory.mktemp("exported")
 
@@ -36,8 +36,6 @@ def exported(course, tmp_path_factory, unavailable):
         folder = home / f"{edition}_{form}"
         if not folder.exists():
             result = lib3d("export", course, "--to", form, "--edition", edition, "-o", folder)
-            if "no browser" in result.stderr:
-                unavailable("this needs a browser")
             assert result.exit_code == 0, result.output
         return folder
 

@@ -5,9 +5,10 @@ import shutil
 import subprocess
 from itertools import pairwise
 
+import needs
 import numpy as np
 import pytest
-from export_kit import MARKUP, lib3d, md, py, small_course, write
+from export_kit import MARKUP, invoke, lib3d, md, py, small_course, write
 from PIL import Image
 from playwright.sync_api import BrowserType, Error
 from pypdf import PdfReader
@@ -48,8 +49,8 @@ def printed(tmp_path_factory, unavailable):
     write(course / "d.ipynb", md('# Say "\\</style\\>"\n\nKept.'), md("Withheld.", "solution"))
     options = ["--to", "pdf", "--title", "A Book", "--edition", "student"]
     result = lib3d("export", course, *options, "-o", folder / "out")
-    if "no browser" in result.output or not shutil.which("pdftoppm"):
-        unavailable("this needs a browser and Poppler")
+    if not shutil.which("pdftoppm"):
+        unavailable("this needs Poppler")
     assert result.exit_code == 0, result.output
     return folder / "out"
 
@@ -168,6 +169,7 @@ def test_without_a_browser_it_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda program: None)
     monkeypatch.setattr(BrowserType, "launch", not_installed)
     notebook = write(tmp_path / "a.ipynb", md("# A"))
-    result = lib3d("export", notebook, "--to", "pdf", "-o", tmp_path / "out")
+    needs.playwright()
+    result = invoke("export", notebook, "--to", "pdf", "-o", tmp_path / "out")
     assert result.exit_code == 1 and "install Chromium" in result.stderr
     assert not (tmp_path / "out").exists()

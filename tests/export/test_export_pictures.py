@@ -11,7 +11,7 @@ from pypdf import PdfReader
 
 
 @pytest.mark.parametrize("form", ["html", "slides", "pdf", "notebook"])
-def test_a_picture_may_have_spaces_in_its_name(tmp_path, form, unavailable):
+def test_a_picture_may_have_spaces_in_its_name(tmp_path, form):
     names = "Screen Shot.png", "Capture d'écran (2) at 9.41\u202fAM.png", "by label"
     attached = {
         name: {"image/png": base64.b64encode(png(width)).decode()}
@@ -26,8 +26,6 @@ def test_a_picture_may_have_spaces_in_its_name(tmp_path, form, unavailable):
         """
     notebook = write(tmp_path / "a.ipynb", md(source, attachments=attached))
     result = lib3d("export", notebook, "--to", form, "-o", tmp_path / "out")
-    if "no browser" in result.stderr:
-        unavailable("this needs a browser")
     assert result.exit_code == 0 and "warning" not in result.stderr
     (file,) = (tmp_path / "out").iterdir()
     if form == "pdf":

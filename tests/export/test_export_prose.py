@@ -187,7 +187,9 @@ def test_every_format_keeps_the_table_and_the_text(browser, tmp_path, form):
     # In a process of its own, since a PDF starts a second Playwright.
     command = [sys.executable, "-c", "from lib3d.cli import app; app()", "export", source]
     command += ["--to", form, "-o", "out"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    result = subprocess.run(
+        command, cwd=tmp_path, capture_output=True, encoding="utf-8", check=True
+    )
     assert "the font has no 深" in " ".join(result.stderr.split())
     (file,) = (tmp_path / "out").glob("a.*")
     if form == "pdf":

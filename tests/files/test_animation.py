@@ -75,7 +75,7 @@ def test_a_file_is_replaced_only_on_request(tmp_path, monkeypatch):
     mine.write_text("precious")
     with pytest.raises(FileExistsError, match="overwrite=True"):
         save_gif(FRAMES, "mine.gif")
-    assert mine.read_text() == "precious"
+    assert mine.read_text("utf-8") == "precious"
     assert save_gif(FRAMES, "mine.gif", overwrite=True) == mine.resolve()
     assert mine.read_bytes().startswith(b"GIF89a")
 

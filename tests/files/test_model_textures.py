@@ -1,7 +1,6 @@
 """Where a model's textures are looked for, and how they are read."""
 
 import io
-import os
 from urllib.parse import quote
 
 import pytest
@@ -20,12 +19,12 @@ from model_files import (
     quarters,
     write,
 )
+from needs import LINKS
 from PIL import Image, ImageFile
 
 from lib3d import ModelError, load_model
 
 KINDS = pytest.mark.parametrize("kind", ["obj", "ply", "glb"])
-LINKS = pytest.mark.skipif(os.name != "posix", reason="Windows needs a privilege to make a link")
 
 
 def wearing(folder, kind, name, library="m.mtl", encoding="utf-8"):

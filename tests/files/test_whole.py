@@ -3,6 +3,7 @@
 import errno
 import os
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -90,3 +91,18 @@ def test_new_can_be_run_again_once_there_is_room(tmp_path):
         result = CliRunner().invoke(app, command)
     assert result.exit_code == 1 and "cannot write" in result.stderr and not contents(tmp_path)
     assert CliRunner().invoke(app, command).exit_code == 0
+
+
+def test_a_file_that_windows_will_not_replace_is_kept_and_the_cause_is_named(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    if sys.platform != "win32":
+        monkeypatch.setattr(Path, "replace", refuse)
+    (path := tmp_path / "marks.csv").write_text("old")
+    with path.open(), pytest.raises(LessonError, match=r"marks\.csv: .* has it open"):
+        write_whole(path, b"new")
+    path.chmod(0o444)
+    with pytest.raises(LessonError, match="read-only"):
+        write_whole(path, b"new")
+    assert contents(tmp_path) == {"marks.csv": b"old"}

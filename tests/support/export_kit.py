@@ -5,6 +5,7 @@ import io
 import textwrap
 
 import nbformat
+import needs
 from axe_playwright_python.sync_playwright import Axe
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from PIL import Image
@@ -41,8 +42,18 @@ def png(width):
     return file.getvalue()
 
 
-def lib3d(*arguments):
+def invoke(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def lib3d(*arguments):
+    """Run a command. If it needs a browser and there is none, the test is not run."""
+    if {"mark", "pdf"} & {*arguments}:
+        needs.playwright()
+    result = invoke(*arguments)
+    if "no browser was found" in result.stderr:
+        needs.unavailable("this needs a browser")
+    return result
 
 
 def export(*arguments):

@@ -8,7 +8,7 @@ import pytest
 @contextlib.contextmanager
 def room_for(size):
     """No file can grow past `size` bytes."""
-    resource = pytest.importorskip("resource")
+    resource = pytest.importorskip("resource", reason="Windows cannot limit the size of a file")
     usual = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, usual[1]))
     try:

@@ -11,6 +11,7 @@ from lib3d.course.milestones.calling import Renderer
 from lib3d.course.milestones.island import Painter
 from lib3d.course.milestones.judging import SEED, Finding, judge
 from lib3d.course.milestones.stages import MILESTONES, STAGES, Milestone
+from lib3d.files.quoting import typed
 
 LARGEST_FILE = 1_000_000  # bytes
 PICTURE_LIMITS = 10**9, 40  # lines and seconds
@@ -53,7 +54,7 @@ class Progress:
 def read_source(path: Path) -> str:
     """The text of a reader's file. Any fault is a ValueError that says what to do."""
     if not path.is_file():
-        raise ValueError(f"there is no file called {path}: `lib3d new {path.name}` makes one")
+        raise ValueError(f"there is no file called {path}: `lib3d new {typed(path)}` makes one")
     if path.suffix != ".py" or path.stat().st_size > LARGEST_FILE:
         raise ValueError(f"{path} is not a renderer: that is a .py file of at most 1 MB")
     try:

@@ -11,6 +11,7 @@ import threading
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -18,19 +19,23 @@ import lib3d
 from lib3d.compiling import cache
 
 
-@functools.cache  # This also keeps the pipe open, for as long as we live.
+@functools.cache
 def compile_ahead() -> subprocess.Popen | None:
     """Start on it, unless it has been done. A fault here costs nothing but time."""
     try:
         if any((folder / _stamp()).exists() for folder in cache.folders()):
             return None
-        command = [sys.executable, "-P", "-m", __name__]
-        quiet = subprocess.DEVNULL
-        child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet)
-        psutil.Process(child.pid).nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
+        command = [sys.executable, "-P", "-m", __name__, str(os.getpid())]
+        quiet: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        if sys.platform == "win32":  # From the start, since an environment's Python starts another.
+            flags = subprocess.IDLE_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
+            child = subprocess.Popen(command, creationflags=flags, **quiet)
+        else:
+            child = subprocess.Popen(command, **quiet)
+            os.setpriority(os.PRIO_PROCESS, child.pid, 19)
         if sys.platform == "linux":
             os.sched_setscheduler(child.pid, os.SCHED_IDLE, os.sched_param(0))
-    except (OSError, psutil.Error):
+    except OSError:
         return None
     return child
 
@@ -56,13 +61,13 @@ def _stamp() -> str:
     return f"complete-{hashlib.sha256(repr((about, tools)).encode()).hexdigest()[:24]}"
 
 
-def _end_with_parent() -> None:
-    os.read(0, 1)  # This returns when the pipe closes, however the parent ends.
+def _end_with(parent: psutil.Process) -> None:
+    parent.wait()  # Not by reading a pipe: on Windows, that keeps SciPy from being imported.
     os._exit(0)
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with, args=[psutil.Process(int(sys.argv[1]))], daemon=True).start()
     cache.folders()[-1].mkdir(parents=True, exist_ok=True)
     # A lock that works on every system, and dies with its holder. If another has it, this raises.
     lock = sqlite3.connect(cache.folders()[-1] / "compiling.lock", timeout=0)

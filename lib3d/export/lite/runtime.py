@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import shutil
+import ssl
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from subprocess import PIPE, STDOUT
 
+import certifi
 import platformdirs
 
 from lib3d.export.files import make_folder, write_whole
@@ -22,9 +24,8 @@ NPM = {
     "pyodide@314.0.8": "9a52704e0ae5b07aaacb8e4fed9f1658e8024694a078695ea45ac79dee4cefcb",
     "earcut@3.2.5": "7db8c4bd1e0995eb75db29149016046f907f2882d374a6eedeaf26896ffad262",
 }
-WHEELS = dict(
-    re.findall(r"(\S+) --hash=sha256:(\w+)", Path(__file__).with_name("wheels.txt").read_text())
-)
+_PINS = Path(__file__).with_name("wheels.txt").read_text("utf-8")
+WHEELS = dict(re.findall(r"(\S+) --hash=sha256:(\w+)", _PINS))
 CACHE_VARIABLE = "LIB3D_RUNTIME_DIR"
 
 
@@ -70,8 +71,8 @@ def _found(wanted: str, checksum: str, folder: Path) -> Path | None:
 
 def _by_pip(missing: list[str], folder: Path) -> Iterator[str]:
     target = [f"--platform={PLATFORM}", f"--python-version={PYTHON}", "--only-binary=:all:"]
-    command = [sys.executable, "-um", "pip", "download", "--no-deps", "--retries=1", *target]
-    lines = _run([*command, *missing], folder)
+    command = [sys.executable, "-Xutf8", "-um", "pip", "download", "--no-deps", "--retries=1"]
+    lines = _run([*command, *target, *missing], folder)
     return (line.split()[1] for line in lines if line.startswith("Collecting "))
 
 
@@ -84,13 +85,17 @@ def _by_npm(missing: list[str], folder: Path) -> Iterator[str]:
             list(_run([npm, "pack", "--fetch-retries=0", "--ignore-scripts", wanted], folder))
         else:  # Few teachers have npm, and a registry's addresses are plain.
             address = f"{registry}/{name_of(wanted)}/-/{file}"
-            with urllib.request.urlopen(address, timeout=60) as answer:
+            trust = ssl.create_default_context()
+            trust.load_verify_locations(certifi.where())  # python.org's build for a Mac has none.
+            with urllib.request.urlopen(address, timeout=60, context=trust) as answer:
                 (folder / file).write_bytes(answer.read())
 
 
 def _run(command: list[str], folder: Path) -> Iterator[str]:
     errors = []
-    with subprocess.Popen(command, cwd=folder, stdout=PIPE, stderr=STDOUT, errors="replace") as run:
+    with subprocess.Popen(
+        command, cwd=folder, stdout=PIPE, stderr=STDOUT, encoding="utf-8", errors="replace"
+    ) as run:
         for line in run.stdout or ():
             errors += [line.strip()[:200]] * ("error" in line.lower())
             yield line

@@ -16,8 +16,7 @@ from nbformat.v4 import new_output
 
 from lib3d.export.editions import Edition, tags_of
 from lib3d.export.files import make_folder, write_whole
-from lib3d.export.lite.companions import INSTALLED_ONLY, companions_of, warn_of_imports
-from lib3d.export.lite.hiding import with_exercises_hidden
+from lib3d.export.lite.companions import INSTALLED_ONLY, companions_of, content_of, warn_of_imports
 from lib3d.export.lite.packages import PACKAGE, kernel_extension, write_python
 from lib3d.export.lite.runtime import NPM, PYTHON
 from lib3d.export.notebooks import LessonError
@@ -70,9 +69,7 @@ class Site:
         found = companions_of(notebook, home, opened, self.edition, warn)
         warn_of_imports(notebook, found, warn)
         for name, path in found.items():
-            content, target = path.read_bytes(), self.files / name
-            if path.suffix == ".py" and self.edition == Edition.STUDENT:
-                content = with_exercises_hidden(content)
+            content, target = content_of(path, self.edition), self.files / name
             if target.exists() and target.read_bytes() != content:
                 raise LessonError(f"another notebook has a different {name}: rename one of them")
             make_folder(target.parent)
@@ -100,7 +97,7 @@ class Site:
 
     def build(self, title: str, index: str) -> None:
         """Make the whole site, with `index` as its front page."""
-        (self.scratch / "overrides.json").write_text(json.dumps(SETTINGS))
+        (self.scratch / "overrides.json").write_text(json.dumps(SETTINGS), "utf-8")
         widgets = [self.runtime["anywidget"], self.runtime["jupyterlab-widgets"]]
         options = {
             "federated_extensions": [str(it) for it in (kernel_extension(), *widgets)],
@@ -111,11 +108,16 @@ class Site:
             "no_unused_shared_packages": True,
             "ignore_contents": [],
         }
-        (self.scratch / "options.json").write_text(json.dumps({"LiteBuildConfig": options}))
-        command = [sys.executable, "-m", "jupyterlite_core", "build", "--config=options.json"]
-        done = subprocess.run(command, cwd=self.scratch, capture_output=True, text=True)
+        (self.scratch / "options.json").write_text(
+            json.dumps({"LiteBuildConfig": options}), "utf-8"
+        )
+        command = [sys.executable, "-Xutf8", "-m", "jupyterlite_core", "build"]
+        done = subprocess.run(
+            [*command, "--config=options.json"], cwd=self.scratch, capture_output=True
+        )
         if done.returncode:
-            raise LessonError(f"JupyterLite could not build the site:\n{done.stderr[-2000:]}")
+            said = done.stderr[-2000:].decode(errors="replace")
+            raise LessonError(f"JupyterLite could not build the site:\n{said}")
         self._configure(
             title, write_python(self.built / "python", self.runtime, self.edition, self.saved)
         )
@@ -132,7 +134,7 @@ class Site:
         (self.built / "index.html").write_text(
             index.replace("</head>", f"{asking}</head>", 1), "utf-8"
         )
-        (self.built / "index.json").write_text(json.dumps({"version": version}))
+        (self.built / "index.json").write_text(json.dumps({"version": version}), "utf-8")
 
         style, script = (SCRIPTS / "bar.css").read_text("utf-8"), _scripts(*LAB_SCRIPTS)
         version = _checksum((self.built / "lab/index.html").read_text("utf-8") + style + script)
@@ -143,7 +145,7 @@ class Site:
         files = {it.relative_to(self.built).as_posix(): zlib.crc32(it.read_bytes()) for it in paths}
         starter = _checksum((PACKAGE / "course/milestones/starter.py").read_text("utf-8"))
         site = {"version": version, "files": files, "lessons": self.lessons, "starter": starter}
-        (self.built / "lab/site.json").write_text(json.dumps(site))
+        (self.built / "lab/site.json").write_text(json.dumps(site), "utf-8")
 
     def _configure(self, title: str, packages: list[str]) -> None:
         # The kernel fetches these by itself, so their names have to say what is in them.
@@ -173,7 +175,7 @@ class Site:
             workspacesStorageDrivers=["memoryStorageDriver"],
             litePluginSettings={"@jupyterlite/pyodide-kernel-extension:kernel": kernel},
         )
-        file.write_text(json.dumps(settings))
+        file.write_text(json.dumps(settings), "utf-8")
 
     def _patch(self, name: str, old: str, new: str) -> None:
         text = (self.built / name).read_text("utf-8")
@@ -186,17 +188,30 @@ class Site:
         files = (path for path in self.built.rglob("*") if path.is_file())
         new = {path.relative_to(self.built).as_posix() for path in files}
         old = _written_before(folder)
+        # To Windows and macOS, a name whose capitals have changed is still the old file.
+        stale = {folder / name for name in old - new if (folder / name).is_file()}
+        respelled = set()
         for name in sorted(new - old):
-            is_our_index = name == "index.html" and examine(folder / name)
-            if os.path.lexists(folder / name) and not is_our_index:
-                raise LessonError(f"would overwrite {folder / name}: give -o another folder")
+            if os.path.lexists(path := folder / name):
+                same = {it for it in stale if path.exists() and it.samefile(path)}
+                if not same and not (name == "index.html" and examine(path)):
+                    raise LessonError(f"would overwrite {path}: give -o another folder")
+                respelled |= same
         write_whole(folder / LIST_OF_FILES, json.dumps(sorted(new | old)).encode())
+        _remove(respelled)
         for name in sorted(new):
             make_folder((folder / name).parent)
             write_whole(folder / name, (self.built / name).read_bytes())
-        for name in old - new:
-            (folder / name).unlink(missing_ok=True)
+        _remove(stale - respelled)
         write_whole(folder / LIST_OF_FILES, json.dumps(sorted(new)).encode())
+
+
+def _remove(paths: set[Path]) -> None:
+    for path in paths:
+        try:
+            path.unlink(missing_ok=True)
+        except OSError as error:
+            raise LessonError(f"cannot remove {path}: {error.strerror}") from None
 
 
 def _written_before(folder: Path) -> set[str]:

@@ -73,14 +73,17 @@ def test_a_failure_is_shown_in_the_terminal_and_on_the_page(file):
 def test_a_page_of_the_readers_own_is_left_alone(file):
     file.write_text(starter(), "utf-8")
     (mine := file.with_name("my_renderer-progress.html")).write_text("precious")
-    assert "No page was written" in lib3d("check", file).stdout and mine.read_text() == "precious"
+    assert (
+        "No page was written" in lib3d("check", file).stdout
+        and mine.read_text("utf-8") == "precious"
+    )
 
 
 @pytest.mark.parametrize(
     ("crash", "words"),
     [
         ("__import__('os')._exit(0)", "brought Python down"),
-        ("__import__('ctypes').string_at(0)", "brought Python down"),
+        ("__import__('faulthandler')._sigsegv()", "brought Python down"),
         ("__import__('time').sleep(999)", "on one line"),
     ],
 )

@@ -70,7 +70,7 @@ def www(home, packages, tmp_path_factory):
     folder = tmp_path_factory.mktemp("www")
     result = lib3d("export", home / "trains é.ipynb", "--to", "lite", "-o", folder / "one/site")
     assert result.exit_code == 0, result.output
-    assert "http.server" in result.stdout.splitlines()[-1]
+    assert "run: lib3d serve " in result.stdout.splitlines()[-1]
     assert "solutions.txt is left out" in result.stderr and "imports" not in result.stderr
     shutil.copytree(folder / "one/site", folder / "two")
     return folder
@@ -155,7 +155,7 @@ def test_an_answer_is_checked_and_survives_a_new_upload_in_its_own_course_alone(
     expect(cell(page, 2)).to_contain_text("Correct")
     page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")  # By itself.
     (home / "trains é.ipynb").write_text(
-        (home / "trains é.ipynb").read_text().replace("[the notes](notes.txt)", "none")
+        (home / "trains é.ipynb").read_text("utf-8").replace("[the notes](notes.txt)", "none")
     )
     (www / "one/site/CNAME").write_text("mine")
     assert (
