@@ -1,0 +1,1 @@
+// For a student who has only a touch screen.
