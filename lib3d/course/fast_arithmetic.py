@@ -1,7 +1,6 @@
 """Lesson 16: a carousel, words with their bits on show, and old tricks raced against hardware."""
 
 import math
-import timeit
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any
@@ -20,7 +19,7 @@ from lib3d.palette import BLUE, GREEN, GREY, NIGHT, ORANGE, PINK, RED, SKY, WHIT
 from lib3d.raster.frame import Frame
 from lib3d.raster.rays import interpolate
 from lib3d.raster.triangles import Point, edge_x
-from lib3d.teaching import Drawing, Exercise, Panel, Pick, chart, pixel_grid
+from lib3d.teaching import Drawing, Exercise, Panel, Pick, chart, milliseconds, pixel_grid
 
 SUN = (-2, 2, -3)
 LAMP = (1.1, 0.7, -2.0)
@@ -316,8 +315,8 @@ def race(count: int = 20_000) -> list[tuple[str, str, float, float, str]]:
 
 def _timed(loop: Callable[..., None], *inputs: np.ndarray) -> tuple[float, np.ndarray]:
     out = np.empty_like(inputs[0])
-    seconds = min(timeit.repeat(partial(compiled(loop), *inputs, out), number=1, repeat=25))
-    return round(1e9 * seconds / len(out), 2), out
+    time = milliseconds(partial(compiled(loop), *inputs, out), tries=25)
+    return round(1e6 * time / len(out), 2), out
 
 
 def _random_words(random: np.random.Generator, most: int) -> tuple[int, ...]:

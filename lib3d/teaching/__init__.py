@@ -15,6 +15,7 @@ from lib3d.teaching.showing import explore, settings_of, show
 from lib3d.teaching.source import show_source
 from lib3d.teaching.stepper import step_through
 from lib3d.teaching.tables import Table
+from lib3d.teaching.timing import milliseconds
 
 __all__ = [
     "Click",
@@ -32,6 +33,7 @@ __all__ = [
     "explore",
     "heat_map",
     "keep",
+    "milliseconds",
     "pixel_grid",
     "play",
     "plot_style",
