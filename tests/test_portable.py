@@ -157,7 +157,7 @@ def test_a_lesson_whose_capitals_change_replaces_itself_in_a_site(tmp_path):
         (scratch := tmp_path / f"scratch{len(os.listdir(tmp_path))}").mkdir()
         (site := Site(scratch, {}, "student")).built.mkdir()
         (site.built / name).write_text(name)
-        if folder.exists() and not (folder / name).exists():  # This disk tells the two apart.
+        if os.listdir(folder) and not (folder / name).exists():  # This disk tells the two apart.
             os.link(folder / "Light.ipynb", folder / name)
         site.move_to(folder)
         assert {it.name: it.read_text("utf-8") for it in folder.glob("*.ipynb")} == {name: name}
