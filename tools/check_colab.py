@@ -154,6 +154,14 @@ def try_the_added_cell(colab: Colab, notebook: NotebookNode) -> None:
     colab.output_of(AS_THE_SERVER_STARTS)
 
 
+def try_a_faulty_figure(colab: Colab) -> None:
+    """If this passed, so would any lesson."""
+    figure = "from lib3d.teaching import explore\n"
+    figure += "explore(x=(0, 4), alt='A sum')(lambda x=0: str(1 / (4 - x)));"
+    faults = colab.faults_in(new_notebook(cells=[*map(new_code_cell, (figure, MOVE_THE_SLIDERS))]))
+    assert "a figure fails at the end of" in "".join(faults), faults
+
+
 def try_lesson(colab: Colab, path: Path) -> list[str]:
     """Run all, move each slider, and give each exercise its model answer."""
     notebook, started = read_notebook(path), time.monotonic()
@@ -174,6 +182,7 @@ def check(lessons: list[str], home: Path) -> None:
         export(lessons, url, folder)
         paths = notebooks_in(folder)
         try_the_added_cell(colab, read_notebook(paths[0]))
+        try_a_faulty_figure(colab)
         runs = pool.map(functools.partial(try_lesson, colab), paths)
         if faults := [fault for run in runs for fault in run]:
             sys.exit("\n".join(faults))

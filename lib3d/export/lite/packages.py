@@ -87,7 +87,7 @@ def own_files(edition: Edition) -> dict[str, bytes]:
     files = {}
     for path in sorted(PACKAGE.rglob("*")):
         inner = path.relative_to(PACKAGE)
-        if path.suffix in (".py", ".js", ".css") and not NOT_FOR_THE_BROWSER & {*inner.parts}:
+        if path.suffix in (".py", ".js") and not NOT_FOR_THE_BROWSER & {*inner.parts}:
             hides = edition == Edition.STUDENT and inner.parts[0] == "course"
             content = path.read_bytes()
             files[f"lib3d/{inner.as_posix()}"] = (
