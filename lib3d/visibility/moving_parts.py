@@ -117,9 +117,11 @@ def widest_gap(
     normals = np.vstack([normals, -normals])
     ends, starts = (first.vertices @ normals.T).max(0), (second.vertices @ normals.T).min(0)
     slack = SLACK * max(np.abs(first.vertices).max(), np.abs(second.vertices).max())
-    if not (starts - ends >= -slack).any():
+    gaps = starts - ends
+    if not (gaps >= -slack).any():
         return None
-    best = np.argmax(starts - ends)
+    # The first of the widest. Among equal gaps, rounding would choose differently on each system.
+    best = np.argmax(gaps >= gaps.max() - slack)
     return normals[best], float(starts[best] + ends[best]) / 2
 
 

@@ -104,3 +104,8 @@ def test_a_long_chain_of_arrows():
 def test_bad_parts_are_named(error, words, parts):
     with pytest.raises(error, match=words):
         PartSorter().plan(parts, CAMERA)
+
+
+def test_rounding_does_not_choose_between_equal_gaps():
+    planes = [separating_plane(box(), box().moved(200, 200 + it, 0)) for it in (-1e-11, 1e-11)]
+    assert planes[0][0].tolist() == planes[1][0].tolist()
