@@ -22,6 +22,7 @@ from lib3d.export.files import make_folder, write_whole
 from lib3d.export.folders import listed
 from lib3d.export.library import notebooks_in
 from lib3d.export.notebooks import LessonError, read_notebook
+from lib3d.files.whole import PARTIAL
 
 LEFT_BY_JUPYTER = ".ipynb_checkpoints", "__pycache__"
 RELOAD = "If a lesson is open in JupyterLab, choose File > Reload Notebook from Disk."
@@ -135,6 +136,7 @@ class Update:
 
     def _update_files(self, name: str, lesson: Lesson) -> None:
         for file, content in lesson.contents.items():
+            self._respell(file)
             target, given = self.folder / file, self.record.checksums_of(file)
             offer = target.with_stem(f"{target.stem}_new_{checksum(content)[:6]}")
             if not target.exists():
@@ -156,6 +158,16 @@ class Update:
                 if older.stem.endswith(checksum(older.read_bytes())[:6]):  # It was never edited.
                     self.backups.take(older)
                     self._report(older, "removed, since there is a newer one")
+
+    def _respell(self, file: str) -> None:
+        """To Windows and macOS, a file whose capitals have changed is still the old one."""
+        target = self.folder / file
+        for files in self.record.files.values():
+            for old in [it for it in files if it != file and it.casefold() == file.casefold()]:
+                path = self.folder / old
+                if path.exists() and target.exists() and path.samefile(target):
+                    path.rename(path.with_name(PARTIAL + path.name)).rename(target)
+                    files[file] = files.pop(old)
 
     def _warn_of_solutions(self) -> None:
         """One that the learner has edited stays, as does a lesson that the course lacks."""

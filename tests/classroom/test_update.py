@@ -430,3 +430,14 @@ def test_a_changed_module_asks_for_a_restart_and_has_one_new_version(course, tmp
         "mine = 1",
         "fourth = 1",
     ]
+
+
+def test_a_module_whose_capitals_change_stays_in_a_handout_under_its_new_name(course, tmp_path):
+    """Windows and macOS take the two names for one file, and Python's import does not."""
+    rewrite(course / "1_own.ipynb", "Cell a", "See [this](Tools.py).")
+    (course / "Tools.py").write_text("first = 1")
+    handout = handed_out(tmp_path / "handout", "--from", course)
+    rewrite(course / "1_own.ipynb", "Tools.py", "See [this](tools.py).")
+    (course / "Tools.py").rename(course / "tools.py")
+    update(handout)
+    assert [path.name for path in handout.glob("*.py")] == ["tools.py"]
