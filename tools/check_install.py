@@ -87,7 +87,7 @@ def try_export(command: Path, home: Path, variables: dict[str, str]) -> None:
 def try_lab(command: Path, home: Path, variables: dict[str, str]) -> None:
     token = secrets.token_hex(16)
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
-    with (home / "log").open("w") as log:
+    with (home / "log").open("wb") as log:
         server = subprocess.Popen(
             [command, "lab", "mine", *options],
             cwd=home,
@@ -98,9 +98,11 @@ def try_lab(command: Path, home: Path, variables: dict[str, str]) -> None:
         deadline = time.monotonic() + PATIENCE
         while not (found := [f for f in home.glob("jupyter/jpserver-*.json") if f.stat().st_size]):
             if server.poll() is not None or time.monotonic() > deadline:
-                sys.exit(f"JupyterLab did not start:\n{(home / 'log').read_text()}")
+                sys.exit(
+                    f"JupyterLab did not start:\n{(home / 'log').read_text('utf-8', 'replace')}"
+                )
             time.sleep(0.2)
-        url = json.loads(found[0].read_text())["url"]
+        url = json.loads(found[0].read_bytes())["url"]
         with urllib.request.urlopen(f"{url}?token={token}", timeout=PATIENCE) as front:
             assert f"/lab/tree/{NOTEBOOKS[0]}" in front.url, front.url
         with urllib.request.urlopen(f"{url}api/contents?token={token}", timeout=PATIENCE) as files:

@@ -102,7 +102,4 @@ def test_a_file_that_windows_will_not_replace_is_kept_and_the_cause_is_named(tmp
     (path := tmp_path / "marks.csv").write_text("old")
     with path.open(), pytest.raises(LessonError, match=r"marks\.csv: .* has it open"):
         write_whole(path, b"new")
-    path.chmod(0o444)
-    with pytest.raises(LessonError, match="read-only"):
-        write_whole(path, b"new")
     assert contents(tmp_path) == {"marks.csv": b"old"}

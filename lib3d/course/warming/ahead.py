@@ -11,12 +11,14 @@ import threading
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import psutil
 
 import lib3d
 from lib3d.compiling import cache
+
+# On Windows an environment's Python starts the real one at once, which has to inherit these.
+FLAGS = sum(getattr(subprocess, it, 0) for it in ("IDLE_PRIORITY_CLASS", "CREATE_NO_WINDOW"))
 
 
 @functools.cache
@@ -26,16 +28,14 @@ def compile_ahead() -> subprocess.Popen | None:
         if any((folder / _stamp()).exists() for folder in cache.folders()):
             return None
         command = [sys.executable, "-P", "-m", __name__, str(os.getpid())]
-        quiet: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-        if sys.platform == "win32":  # From the start, since an environment's Python starts another.
-            flags = subprocess.IDLE_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
-            child = subprocess.Popen(command, creationflags=flags, **quiet)
-        else:
-            child = subprocess.Popen(command, **quiet)
-            os.setpriority(os.PRIO_PROCESS, child.pid, 19)
+        quiet = subprocess.DEVNULL
+        child = subprocess.Popen(
+            command, stdin=quiet, stdout=quiet, stderr=quiet, creationflags=FLAGS
+        )
+        psutil.Process(child.pid).nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
         if sys.platform == "linux":
             os.sched_setscheduler(child.pid, os.SCHED_IDLE, os.sched_param(0))
-    except OSError:
+    except (OSError, psutil.Error):
         return None
     return child
 
