@@ -23,7 +23,8 @@ from lib3d.export.notebooks import LessonError
 from lib3d.export.stamps import examine
 
 SCRIPTS = Path(__file__).with_name("scripts")
-LAB_SCRIPTS = "current", "zip", "fetching", "storage", "saving", "corrections", "work", "page"
+LAB_SCRIPTS = ["current", "zip", "fetching", "storage", "saving", "corrections", "work"]
+LAB_SCRIPTS += ["fingers", "page"]
 # What the page fetches by a name that outlasts its content.
 CHECKED = "files/**/*", "api/**/*", "jupyter-lite.json", "build/schemas/all*.json"
 LIST_OF_FILES = ".lib3d-site"  # What the last export wrote, and so the next may replace.
@@ -155,11 +156,13 @@ class Site:
         (python / release).mkdir()
         for path in [*python.glob("pyodide.*"), python / "python_stdlib.zip"]:
             path.rename(python / release / path.name)
+        loader = f"{release}/load-{_checksum(_scripts('python')):x}.js"
+        (python / loader).write_text(_scripts("python"), "utf-8")
         file = self.built / "jupyter-lite.json"
         settings = json.loads(file.read_bytes())
         start = f"/lib/python{PYTHON}/site-packages/lib3d_site/start.py"
         kernel = {
-            "pyodideUrl": f"./python/{release}/pyodide.js",
+            "pyodideUrl": f"./python/{loader}",
             "disablePyPIFallback": True,
             "loadPyodideOptions": {
                 "packages": packages,

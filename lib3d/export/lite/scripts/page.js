@@ -55,6 +55,19 @@ function unlinkWhatIsMissing(site) {
   new MutationObserver(() => (timer ??= setTimeout(unlink, 300))).observe(document.body, { subtree: true, childList: true, attributeFilter: ["href"] });
 }
 
+// The file list stays open only where the widest figure fits beside it.
+function makeRoomForLessons() {
+  const { commands, shell } = jupyterapp;
+  const makeRoom = () => innerWidth < 1200 && shell.collapseLeft();
+  shell.currentPathChanged.connect((_, { newValue }) => newValue && makeRoom());
+  // JupyterLite opens the list again, to show the lesson that the address names.
+  commands.commandExecuted.connect(function once(_, { id, result }) {
+    if (id !== "docmanager:show-in-file-browser") return;
+    commands.commandExecuted.disconnect(once);
+    result.then(makeRoom);
+  });
+}
+
 whenCurrent.then(async (site) => {
   while (!window.jupyterapp) await new Promise((later) => setTimeout(later, 50));
   const { shell } = jupyterapp;
@@ -64,6 +77,7 @@ whenCurrent.then(async (site) => {
   shell.currentPathChanged.connect(() => setTimeout(nameIt));
   jupyterapp.restored.then(nameIt);
 
+  makeRoomForLessons();
   runOnlyWhenReady(site);
   unlinkWhatIsMissing(site);
   for (const signal of [shell.currentChanged, shell.layoutModified]) signal.connect(() => watchDocuments(site));
