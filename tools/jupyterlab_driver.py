@@ -99,9 +99,8 @@ def wait_for_figures(page: Page) -> None:
 
 
 def live_figures(page: Page) -> Locator:
-    """The output areas that hold a figure with controls."""
-    # By the controls, because the picture can be missing for a moment while it is replaced.
-    return page.locator(".jp-OutputArea:has(.l3-controls)")
+    """The figures that have controls, each with its live picture."""
+    return page.locator(".l3-controls")
 
 
 def nudge(slider: Locator | ElementHandle) -> None:

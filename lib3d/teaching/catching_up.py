@@ -13,11 +13,17 @@ from lib3d.teaching.readers_code import name_missed_by, unknown_name
 LABEL = "Run down to this cell"
 # Not Run All, which scrolls to the end, and stops short at any unfinished answer on the way.
 _STEPS = {"commands": ["notebook:run-all-above", "notebook:run-cell"]}
+IN_WORDS = "Run the cells above, then this one."
 # JupyterLab itself hears the press, so it needs no kernel. In an untrusted notebook it asks first.
+# Anywhere else the button would do nothing, so words take its place.
+_ELSEWHERE = ".l3-offer:not(.jp-OutputArea *)"
 BUTTON = (
+    f'<style>{_ELSEWHERE} button {{display:none}} {_ELSEWHERE}::after {{content:"{IN_WORDS}"}}'
+    '</style><span class="l3-offer">'
     '<button type="button" data-commandlinker-command="apputils:run-all-enabled" '
     f'data-commandlinker-args="{escape(json.dumps(_STEPS))}" '
     f'style="font-size:13px;padding:3px 10px;margin:2px 0;cursor:pointer">{LABEL}</button>'
+    "</span>"
 )
 UNKNOWN_NAME = "If a cell above defines {}, it has not been run since Python started."
 OTHERWISE = "If this comes back, look for an error further up, or check the spelling."
@@ -31,7 +37,7 @@ def _offer(result: Any) -> None:
     name = unknown_name.pop()
     html = UNKNOWN_NAME.format(f"<code>{escape(name)}</code>")
     html = f'<div class="mathjax_ignore">{html} {BUTTON}<br>{OTHERWISE}</div>'
-    text = f"{UNKNOWN_NAME.format(name)} Run the cells above, then this one. {OTHERWISE}"
+    text = f"{UNKNOWN_NAME.format(name)} {IN_WORDS} {OTHERWISE}"
     display({"text/html": html, "text/plain": text}, raw=True)
 
 

@@ -7,9 +7,10 @@ function connect(source, handler, signal) {
 }
 
 // Controls would go on moving, to no effect, after their kernel has stopped or restarted.
-function retireWithKernel(model, el, listening) {
+function retireWithKernel(model, el, listening, lastDuty) {
   const { kernel } = model.widget_manager;
   function retire() {
+    lastDuty?.();
     el.closest(".l3-working")?.classList.remove("l3-working");
     listening.abort();
   }

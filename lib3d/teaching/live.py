@@ -1,6 +1,7 @@
 """A figure in a running notebook: widgets above, and a picture that follows them.
 
-The picture is an ordinary output rather than a widget, so it outlives the kernel.
+All of it is one widget, which works in any front end. The picture is in a stock HTML widget, for
+the reason that player.py gives. A copy in the ControlBar's stand-in outlives the kernel.
 """
 
 from __future__ import annotations
@@ -14,12 +15,12 @@ import anywidget
 import ipywidgets
 import traitlets
 from IPython import get_ipython
-from IPython.display import DisplayHandle
 
 from lib3d.teaching import waiting
 from lib3d.teaching.control_bar import ControlBar, scripts
 from lib3d.teaching.controls import Control
 from lib3d.teaching.figure import Figure
+from lib3d.teaching.live_style import STYLE
 from lib3d.teaching.markup import Markup
 from lib3d.teaching.panels import View
 from lib3d.teaching.player import Player
@@ -33,12 +34,12 @@ _shown: dict[str, tuple[str, list[LiveFigure]]] = {}
 
 
 class Pointer(anywidget.AnyWidget):
-    """Reports what the pointer does on one figure's pictures, and keeps those up to date."""
+    """Reports what the pointer does on one figure's pictures."""
 
-    _esm = scripts("gestures.js", "outputs.js", "pointer.js")
-    _css = ".l3-controls .widget-readout {min-width: 40px; max-width: 56px; text-align: left}"
-    _css += '.l3-compiling::after {content: "Compiling…"; font-style: italic}'
+    _esm = scripts("gestures.js", "saved_picture.js", "pointer.js")
+    _css = STYLE
     figure = traitlets.Unicode().tag(sync=True)
+    picture = traitlets.Unicode().tag(sync=True)
     moved = traitlets.Dict().tag(sync=True, echo_update=False)
 
 
@@ -50,24 +51,23 @@ class LiveFigure:
         self.controls = {control.name: control for control in figure.controls}
         self.markup = Markup(figure.alt, "live", self.controls)
         self.play_markup = Markup(figure.alt, "live", self.controls, inline=True)
-        self.pointer = Pointer(figure=uuid.uuid4().hex)
-        self.picture = DisplayHandle(self.pointer.figure)
-        self.serial = 0  # Counts changes, so that a page can learn that its picture is old.
+        self.picture = ipywidgets.HTML(_dom_classes=["l3-picture"])
+        self.pointer = Pointer(figure=uuid.uuid4().hex, picture=self.picture.model_id)
+        self.serial = 0  # Makes each picture new to the widget, so it replaces a play's last one.
         self.players: dict[str, Player] = {}
         self.inputs: dict[str, Any] = {}  # The widget whose value counts, for each control.
         self.paused = False
 
     def show(self) -> None:
-        """Display the controls, then the picture."""
+        """Display the controls and the picture."""
         rows = [self._row(control) for control in self.controls.values()]
         reset = _button("Reset", "Put every control back", width="64px")
         reset.on_click(self._reset)
         self.pointer.observe(self._follow_pointer, "moved")
-        self.pointer.on_msg(self._hear_page)
-        output = self._output()
-        self.bar = ControlBar([*rows, reset, self.pointer]).add_class("l3-controls")
-        self.bar.show()
-        self.picture.display(output, raw=True)
+        self.pointer.on_msg(self._add_click)
+        self.picture.value, text = self._output()
+        self.bar = ControlBar([*rows, reset, self.pointer, self.picture]).add_class("l3-controls")
+        self.bar.show(self.picture.value, text)
         for widget in self.inputs.values():
             widget.observe(self._redraw, "value")
         self._replace_earlier_run()
@@ -79,7 +79,8 @@ class LiveFigure:
         request = getattr(shell, "parent_header", None) or getattr(
             getattr(shell, "kernel", None), "_parent_header", {}
         )
-        if cell := request.get("metadata", {}).get("cellId"):
+        about = request.get("metadata", {})
+        if cell := about.get("cellId") or about.get("colab", {}).get("cell_id"):
             run, figures = _shown.get(cell, ("", []))
             if run != request["header"]["msg_id"]:
                 while figures:
@@ -121,14 +122,15 @@ class LiveFigure:
             player.recall_pictures()
         # A play's next picture will show the change, and one from here would be out of step.
         if not any(player.is_playing for player in self.players.values()):
-            self.picture.update(self._output(), raw=True)
+            self.picture.value, _ = self._output()
 
     def values(self) -> dict[str, Any]:
         """What each control holds now."""
         values = {name: widget.value for name, widget in self.inputs.items()}
         return values | {name: player.position for name, player in self.players.items()}
 
-    def _output(self, played: dict[str, int] | None = None) -> dict[str, str]:
+    def _output(self, played: dict[str, int] | None = None) -> tuple[str, str]:
+        """The picture as HTML, and in words."""
         values = self.values() | (played or {})
         markup = self.play_markup if played else self.markup
         is_shown = hasattr(self, "bar")
@@ -149,7 +151,7 @@ class LiveFigure:
         except Exception as error:  # In a widget's callback it would only freeze the picture.
             view = View(error=describe_error(error, self.figure.function))
             html = markup.html(view, **data)
-        return {"text/html": html, "text/plain": view.error or self.figure.alt}
+        return html, view.error or self.figure.alt
 
     def _say_compiling(self, is_compiling: bool) -> None:
         (self.bar.add_class if is_compiling else self.bar.remove_class)("l3-compiling")
@@ -160,13 +162,7 @@ class LiveFigure:
         }
         self.set({name: to for name, to in targets.items() if to != self.inputs[name].value})
 
-    def _hear_page(self, _widget: Any, message: dict[str, Any], _buffers: Any) -> None:
-        if "showing" not in message:
-            self._add_click(message)
-        elif message["showing"] != self.serial:
-            self._redraw()
-
-    def _add_click(self, click: dict[str, Any]) -> None:
+    def _add_click(self, _widget: Any, click: dict[str, Any], _buffers: Any) -> None:
         widget = self.inputs[click["name"]]
         numbers = [click["x"], click["y"]]
         if widget.when:  # As in the picture that was clicked, for a play draws ahead of that.
@@ -179,10 +175,7 @@ class LiveFigure:
         widget = control.widget
         if control.kind == "play":
             player = self.players[control.name] = Player(
-                control.widget,
-                self.pointer.figure,
-                lambda value: self._output({control.name: value})["text/html"],
-                self._redraw,
+                control, lambda value: self._output({control.name: value})[0], self._redraw
             )
             widget = player.scrubber
         self.inputs[control.name] = widget

@@ -78,7 +78,7 @@ def _settled(picture: Any) -> np.ndarray | Drawing | Artwork | Table:
         return portrait(picture).pixels
     if isinstance(picture, Frame):
         return picture.pixels
-    if hasattr(picture, "getbands"):  # One of Pillow's, which a browser does not have.
+    if hasattr(picture, "getbands"):  # One of Pillow's, which the live site does not carry.
         return np.asarray(picture.convert("RGB"))
     if isinstance(picture, str) and _is_svg(picture):
         return _svg_artwork(picture)

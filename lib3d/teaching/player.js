@@ -65,8 +65,10 @@ function makePlay(model, slider) {
 
   function show([value, html], now) {
     const template = Object.assign(document.createElement("template"), { innerHTML: html });
-    const views = document.querySelectorAll(`[data-figure="${model.get("figure")}"]`);
-    views.forEach((view) => patch(view, template.content.firstChild));
+    for (const button of buttons) {
+      const view = button.closest(".l3-controls")?.querySelector(".l3-view");
+      if (view) patch(view, template.content.firstChild);
+    }
     play.value = value;
     if (now - play.slid < SLIDER_REST) return;
     play.slid = now;

@@ -15,6 +15,7 @@ import ipywidgets
 import traitlets
 
 from lib3d.teaching.control_bar import scripts
+from lib3d.teaching.controls import Control
 
 BATCH_TIME = 240  # milliseconds of play that one request brings
 DRAWING_TIME = 120  # milliseconds for which one request may keep the other controls waiting
@@ -22,30 +23,24 @@ SILENCE = 2  # seconds without a request, after which the page is taken to be go
 
 
 class Player(anywidget.AnyWidget):
-    """Plays through the values of `play`, with `picture_at` giving the HTML for each."""
+    """Plays through the values of `control`, with `picture_at` giving the HTML for each."""
 
     _esm = scripts("player.js")
-    _css = """
-        .l3-play.l3-play {width: 40px; padding: 0; cursor: pointer}
-        .l3-view svg text {paint-order: stroke; user-select: none}
-    """
-    figure = traitlets.Unicode().tag(sync=True)
     slider = traitlets.Unicode().tag(sync=True)
     interval = traitlets.Int().tag(sync=True)
     batch = traitlets.Int().tag(sync=True)
 
     def __init__(
-        self, play: Any, figure: str, picture_at: Callable[[int], str], on_pause: Callable[[], None]
+        self, control: Control, picture_at: Callable[[int], str], on_pause: Callable[[], None]
     ) -> None:
+        play = control.widget
         self.scrubber = ipywidgets.IntSlider(play.value, play.min, play.max, play.step)
         # A stepper's length can change.
         self.length_link = ipywidgets.dlink((play, "max"), (self.scrubber, "max"))
         batch = max(BATCH_TIME // max(play.interval, 1), 1)
-        super().__init__(
-            figure=figure, slider=self.scrubber.model_id, interval=play.interval, batch=batch
-        )
+        super().__init__(slider=self.scrubber.model_id, interval=play.interval, batch=batch)
         self._loops, self._picture_at, self._on_pause = (
-            getattr(play, "repeat", False),
+            control.loops,
             picture_at,
             on_pause,
         )

@@ -25,15 +25,14 @@ export default {
     retries.set(model.get("figure"), timer);
     return () => clearInterval(timer);
   },
-  render({ model, el }) {
+  async render({ model, el }) {
     clearInterval(retries.get(model.get("figure")));
     const listening = new AbortController();
-    // Each view of the notebook has its own picture.
-    const view = () => (el.closest(".jp-OutputArea") ?? document).querySelector(`[data-figure="${model.get("figure")}"]`);
+    const view = () => el.closest(".l3-controls")?.querySelector(".l3-view");
     const sliders = () => JSON.parse(view().dataset.sliders);
     watchPointer(
       {
-        owns: (picture) => el.isConnected && view()?.contains(picture),
+        owns: (picture) => view()?.contains(picture),
         sliders,
         // Sent as state, so that the front end drops moves that are stale before their turn.
         move(values) {
@@ -49,8 +48,8 @@ export default {
     for (const type of ["keydown", "blur"]) {
       window.addEventListener(type, (event) => takeTypedNumber(event, el.closest(".l3-controls")), options);
     }
-    followUpdates(model, listening.signal);
-    retireWithKernel(model, el, listening);
+    const picture = await model.widget_manager.get_model(model.get("picture"));
+    retireWithKernel(model, el, listening, savePicture(model, picture, listening.signal));
     return () => listening.abort();
   },
 };

@@ -5,7 +5,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from lib3d.teaching import tracing
-from lib3d.teaching.control_bar import STAND_IN
+from lib3d.teaching.control_bar import VIEW_TYPE, ControlBar
 from lib3d.teaching.live import Pointer
 from lib3d.teaching.mode import MODE_VARIABLE
 
@@ -13,19 +13,23 @@ from lib3d.teaching.mode import MODE_VARIABLE
 class Screen:
     def __init__(self):
         self.outputs, self.redraws = [], 0
+        self.bars = {}
 
-    def display(self, output, update=False, **_):
-        if output == {"text/html": STAND_IN}:  # It is hidden while the kernel lives.
-            return
-        if update:
-            self.outputs[-1] = output
-            self.redraws += 1
-        else:
-            self.outputs.append(output)
+    def display(self, output, **_):
+        if isinstance(output, dict) and VIEW_TYPE in output:
+            output = self.bar = self.bars[output[VIEW_TYPE]["model_id"]]
+            self.bar.children[-1].observe(self.count_redraw, "value")
+        self.outputs.append(output)
+
+    def count_redraw(self, _change):
+        self.redraws += 1
 
     @property
     def page(self):
-        return BeautifulSoup(self.outputs[-1]["text/html"], "html.parser")
+        html = self.outputs[-1]["text/html"]
+        if "l3-saved" in html:  # It is hidden while the kernel lives.
+            html = self.bar.children[-1].value
+        return BeautifulSoup(html, "html.parser")
 
     def text(self, selector):
         return " ".join(part.get_text() for part in self.page.select(selector))
@@ -39,7 +43,7 @@ class Screen:
         return self.text(".l3-error")
 
     def widgets(self, kind=ipywidgets.Widget):
-        rows = self.outputs[-2].children
+        rows = self.bar.children
         widgets = [widget for row in rows for widget in getattr(row, "children", [row])]
         return [widget for widget in widgets if isinstance(widget, kind)]
 
@@ -56,7 +60,13 @@ class Screen:
 def screen(monkeypatch):
     screen = Screen()
     monkeypatch.delenv(MODE_VARIABLE, raising=False)
-    monkeypatch.setattr("IPython.core.display_functions.display", screen.display)
+    show = ControlBar.show
+
+    def note_and_show(bar, *stand_in):
+        screen.bars[bar.model_id] = bar
+        show(bar, *stand_in)
+
+    monkeypatch.setattr(ControlBar, "show", note_and_show)
     for module in "control_bar", "feedback", "showing", "source":
         monkeypatch.setattr(f"lib3d.teaching.{module}.display", screen.display)
     return screen

@@ -37,7 +37,7 @@ def test_a_generator_is_a_film_and_its_folder_is_made():
 
 
 def press(screen):
-    button, result = screen.outputs[-1].children
+    button, result = screen.bar.children
     button._handle_custom_msg({}, [])
     return BeautifulSoup(result.outputs[0]["data"]["text/html"], "html.parser")
 
