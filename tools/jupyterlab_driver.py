@@ -4,11 +4,12 @@ import contextlib
 import json
 import os
 import secrets
+import socket
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,8 @@ SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "docmanager-extension/plugin": {"autosave": False},  # It could collide with a test's save.
 }
+JUPYTERLAB = [sys.executable, "-m", "jupyterlab", "--expose-app-in-browser"]
+JUPYTERLAB += ["--LabApp.extension_manager=readonly"]
 IDLE = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
 
 
@@ -32,6 +35,7 @@ class Lab:
     url: str
     token: str
     pid: int
+    folder: Path
 
     def open(self, browser: Browser, notebook: str) -> Page:
         """A window with `notebook` open and its kernel ready."""
@@ -44,7 +48,9 @@ class Lab:
 
 
 @contextlib.contextmanager
-def serve(folder: Path, environment: Mapping[str, str] | None = None) -> Iterator[Lab]:
+def serve(
+    folder: Path, environment: Mapping[str, str] | None = None, program: Sequence[str] = JUPYTERLAB
+) -> Iterator[Lab]:
     """Serve `folder` on this machine alone, with settings of its own."""
     with tempfile.TemporaryDirectory() as scratch:
         home, token = Path(scratch), secrets.token_hex(16)
@@ -53,20 +59,22 @@ def serve(folder: Path, environment: Mapping[str, str] | None = None) -> Iterato
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(json.dumps(values))
         folders = {f"JUPYTER_{kind}_DIR": scratch for kind in ("CONFIG", "RUNTIME", "DATA")}
-        command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"]
-        command += ["--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"]
-        command += ["--LabApp.extension_manager=readonly", f"--IdentityProvider.token={token}"]
-        variables = {**os.environ, **folders, MODE_VARIABLE: "live", **(environment or {})}
+        with socket.create_server(("127.0.0.1", 0)) as free:  # Notebook 6 cannot choose one.
+            port = free.getsockname()[1]
+        command = [*program, "--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
+        variables = {**os.environ, **folders, MODE_VARIABLE: "live", "JUPYTER_TOKEN": token}
+        variables |= environment or {}
         with (home / "log").open("w") as log:
             server = subprocess.Popen(command, cwd=folder, env=variables, stdout=log, stderr=log)
         try:
-            info = home / f"jpserver-{server.pid}.json"
             deadline = time.monotonic() + PATIENCE / 1000
-            while not (info.exists() and info.read_text().endswith("}")):
+            info = ""
+            while not info.endswith("}"):
                 if server.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError(f"JupyterLab did not start:\n{(home / 'log').read_text()}")
                 time.sleep(0.1)
-            yield Lab(json.loads(info.read_text())["url"], token, server.pid)
+                info = "".join(map(Path.read_text, home.glob("*server-*.json")))
+            yield Lab(json.loads(info)["url"], token, server.pid, folder)
         finally:
             server.terminate()
             server.wait()

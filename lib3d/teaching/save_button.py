@@ -38,11 +38,10 @@ def save_button(
             display(saved_files(keep(draw(), name, per_second)))
         return
     button = SaveButton(label=f"Save {name}")
-    result = ipywidgets.Output(layout={"width": "100%"})  # Jupyter follows a link in one of these.
+    result = ipywidgets.HTML(layout={"width": "100%"})
 
     def say(html: str) -> None:
-        data = {"text/html": html}
-        result.outputs = [{"output_type": "display_data", "data": data, "metadata": {}}]
+        result.value = html
 
     def save(*_: Any) -> None:
         say("Saving…")

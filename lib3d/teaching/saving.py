@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from IPython.display import HTML
 
@@ -61,25 +60,21 @@ def real_place(wanted: Path) -> Path:
 
 
 def saved_files(*paths: Path) -> HTML:
-    """Picture files side by side, each under a link to it."""
-    figures = [
-        f'<div style="display:inline-block;margin-right:12px">{_link(path)}<br>'
-        f'<img alt="The picture saved in {escape(path.name)}" style="height:240px;margin:0" '
-        f'src="data:image/{escape(path.suffix[1:])};base64,'
-        f'{base64.b64encode(path.read_bytes()).decode()}"></div>'
-        for path in paths
-    ]
-    return HTML("".join(figures))
+    """Picture files side by side, each under its name and a link that downloads it."""
+    return HTML("".join(map(_shown, paths)))
 
 
-def _link(path: Path) -> str:
-    if current_mode() != "live":
-        return f"<b>{escape(path.name)}</b>"
-    path, home = path.resolve(), Path.cwd().resolve()
-    if not path.is_relative_to(home):  # Jupyter may not serve it.
-        return f"Saved as <b>{escape(str(path))}</b>"
-    address = path.relative_to(home).as_posix()
-    return f'Saved as <a href="{quote(address)}"><b>{escape(address)}</b></a>'
+def _shown(path: Path) -> str:
+    name, content = escape(path.name), base64.b64encode(path.read_bytes()).decode()
+    url = f"data:image/{escape(path.suffix[1:])};base64,{content}"
+    words = f"<b>{name}</b>"
+    if current_mode() == "live":  # The link carries the file, since not every front end serves it.
+        words = f'Saved as <b>{escape(str(path))}</b>. <a download="{name}" href="{url}">'
+        words += "<u>Download</u></a>"
+    return (
+        f'<div style="display:inline-block;margin-right:12px">{words}<br>'
+        f'<img alt="The picture saved in {name}" style="height:240px;margin:0" src="{url}"></div>'
+    )
 
 
 @functools.cache

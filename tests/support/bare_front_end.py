@@ -4,12 +4,17 @@ It knows the kernel's messages and ipywidgets' classes, and it drops `update_dis
 """
 
 import contextlib
+import shutil
+import tempfile
 from importlib.resources import files
 from pathlib import Path
 
-from jupyterlab_driver import PATIENCE, WINDOW
+import site_driver
+from jupyterlab_driver import WINDOW
 
 HERE = Path(__file__).parent
+PAGE = """<!doctype html><meta name="viewport" content="width=device-width">
+<script src="page.js"></script><body>"""
 SCRIPTS = {
     "page.js": HERE / "bare_page.js",
     "output.js": HERE / "bare_output.js",
@@ -21,25 +26,27 @@ SCRIPTS = {
 @contextlib.contextmanager
 def run(browser, server, cells, **options):
     """A page that has run `cells` in a new kernel of `server`."""
-    page = browser.new_page(**({"viewport": WINDOW} | options))
-    page.set_default_timeout(PATIENCE)
-
-    def serve(route):
-        route.fulfill(path=SCRIPTS[route.request.url.rpartition("/")[2]])
-
-    page.route(f"{server.url}bare/*", serve)
-    page.goto(f"{server.url}api?token={server.token}")  # Any page of the server's own will do.
-    page.set_content(f'<!doctype html><script src="{server.url}bare/page.js"></script><body>')
-    page.evaluate("(given) => runCells(...given)", [server.url, server.token, cells])
-    try:
-        yield page
-    finally:
-        page.evaluate("endKernel()")
-        page.close()
+    with tempfile.TemporaryDirectory() as folder, site_driver.serve(Path(folder)) as host:
+        Path(folder, "bare.html").write_text(PAGE)
+        for name, script in SCRIPTS.items():
+            shutil.copy(script, Path(folder, name))
+        page = browser.new_page(**({"viewport": WINDOW} | options))
+        page.set_default_timeout(60_000)
+        page.goto(f"{host.url}bare.html")
+        key = {"Authorization": f"token {server.token}"}
+        kernels = f"{server.url}api/kernels"
+        kernel = f"{kernels}/{page.request.post(kernels, headers=key).json()['id']}"
+        channels = f"{kernel.replace('http', 'ws', 1)}/channels?token={server.token}"
+        try:
+            page.evaluate("(given) => runCells(...given)", [channels, cells])
+            yield page
+        finally:
+            page.request.delete(kernel, headers=key)
+            page.close()
 
 
 def shows(page):
-    return page.url.partition("?")[0].endswith("/api")
+    return page.url.endswith("/bare.html")
 
 
 def output(page, number):

@@ -1,22 +1,14 @@
 // One output of bare_front_end.py, with a widget manager of its own that has only the public methods.
 const modules = [];
-window.define = (_, make) => modules.push(make(modules[0] ?? { uri: "" }));
+window.define = (_, make) => modules.push(make(modules[0] ?? { uri: document.baseURI }));
 // ipywidgets' classes come in a bundle for the classic notebook, which reads these as it loads.
-Object.assign(window, { requirejs: Object.assign(() => {}, { config() {} }), Jupyter: { version: "0.0.0" } });
+window.requirejs = Object.assign(() => {}, { config() {} });
+window.Jupyter = { version: "0.0.0" };
 
 const [states, models, hearers, awaited] = [{}, {}, {}, {}];
 let hasKernel;
 
-function classOf(module, name) {
-  const [stock, anywidget] = modules;
-  if (module !== "@jupyter-widgets/output") return (module === "anywidget" ? anywidget : stock)[name];
-  if (name === "OutputModel") return stock.DOMWidgetModel;
-  return class extends stock.DOMWidgetView {
-    update() {
-      this.el.innerHTML = this.model.get("outputs").map(({ data }) => data["text/html"]).join("");
-    }
-  };
-}
+const classOf = (module, name) => modules[module === "anywidget" ? 1 : 0][name];
 
 function commOf(comm_id) {
   return {
@@ -60,6 +52,8 @@ window.onmessage = async ({ data: { message, output, comms, isSaved } }) => {
   hasKernel = !isSaved;
   const widget = output["application/vnd.jupyter.widget-view+json"];
   if (widget) {
+    window.requirejs = (_, use) => use();
+    modules[0].load_ipython_extension().catch(() => {}); // It adds the styles, then finds no notebook.
     const view = await manager.create_view(await manager.get_model(widget.model_id), {});
     view.luminoWidget.constructor.attach(view.luminoWidget, document.body);
   } else {

@@ -2,12 +2,9 @@
 const comms = []; // Every comm message so far, from which a new frame learns each widget's state.
 const listeners = new Set();
 
-async function runCells(server, token, cells) {
-  const call = (path, method) => fetch(`${server}api/${path}`, { method, headers: { Authorization: `token ${token}` } });
-  const { id } = await (await call("kernels", "POST")).json();
-  window.endKernel = () => call(`kernels/${id}`, "DELETE").then(() => null);
-  const socket = new WebSocket(`${server.replace("http", "ws")}api/kernels/${id}/channels?token=${token}`);
-  await new Promise((resolve) => (socket.onopen = resolve));
+async function runCells(channels, cells) {
+  const socket = new WebSocket(channels);
+  await new Promise((onopen, onerror) => Object.assign(socket, { onopen, onerror }));
 
   function send(msg_type, content, msg_id, buffers = []) {
     const header = { msg_type, msg_id, session: "bare", username: "", version: "5.3" };
@@ -25,7 +22,7 @@ async function runCells(server, token, cells) {
     const type = message.header.msg_type;
     if (type.startsWith("comm_")) comms.push(message);
     if (type.startsWith("comm_") || type === "status") listeners.forEach((it) => it.postMessage({ message }, "*"));
-    if (type === "display_data") addOutput(server, cell, message.content.data);
+    if (type === "display_data") addOutput(cell, message.content.data);
     if (type === "error") finish.reject(new Error(message.content.evalue));
     if (message.content.execution_state === "idle" && message.parent_header.msg_id === cell?.id) finish.resolve();
   };
@@ -45,18 +42,18 @@ async function runCells(server, token, cells) {
   }
 }
 
-function addOutput(server, cell, output) {
+function addOutput(cell, output) {
   const frame = Object.assign(document.createElement("iframe"), { output, id: `output${frames.length}` });
-  frame.sandbox = "allow-scripts";
+  frame.sandbox = "allow-scripts allow-downloads";
   frame.style = "display:block;width:100%;border:0";
   frame.style.height = "application/vnd.jupyter.widget-view+json" in output ? "420px" : "40px";
-  const scripts = ["output", "ipywidgets", "anywidget"].map((name) => `<script src="${server}bare/${name}.js"></script>`);
+  const scripts = ["output", "ipywidgets", "anywidget"].map((name) => `<script src="${name}.js"></script>`);
   frame.srcdoc = `<!doctype html><meta charset="utf-8"><body>${scripts.join("")}<script>parent.postMessage({}, "*")</script>`;
   cell.append(frame);
 }
 
 // Makes every output's document anew: as a reload does, or from saved state, with no kernel.
-function reopen(isSaved) {
+function reopen({ isSaved } = {}) {
   listeners.clear();
   for (const frame of document.querySelectorAll("iframe")) Object.assign(frame, { isSaved, srcdoc: frame.srcdoc });
 }

@@ -105,8 +105,12 @@ class Figure:
         self.sliders = self.area.get_by_role("slider")
         self.readout = self.area.locator(".l3-readout")
 
+    def show(self):
+        """A cell or a frame that is out of view is not laid out."""
+        self.area.evaluate("area => area.scrollIntoView({block: 'center'})")
+
     def reads(self, text):
-        self.area.scroll_into_view_if_needed()  # A cell that is out of view is not laid out.
+        self.show()
         expect(self.readout).to_have_text(text, use_inner_text=True)
 
     @property
@@ -114,11 +118,12 @@ class Figure:
         return self.area.element_handle().owner_frame()
 
     def press(self, button):
+        self.show()
         self.area.get_by_role("button", name=button, exact=True).first.click()
 
     def drag(self, *places):
         """Press, move and let go. Each place is (across, down), from 0 to 1 over the picture."""
-        self.area.evaluate("area => area.scrollIntoView({block: 'center'})")
+        self.show()
         self.area.get_by_role("img").first.hover()  # Waits for the page to stand still.
         box = self.area.get_by_role("img").first.bounding_box()
         points = [(box["x"] + a * box["width"], box["y"] + d * box["height"]) for a, d in places]

@@ -1,9 +1,13 @@
 """A stand-in for the notebook, which keeps whatever is displayed."""
 
+import subprocess
+from pathlib import Path
+
 import ipywidgets
 import pytest
 from bs4 import BeautifulSoup
 
+import lib3d
 from lib3d.teaching import tracing
 from lib3d.teaching.control_bar import VIEW_TYPE, ControlBar
 from lib3d.teaching.live import Pointer
@@ -80,3 +84,17 @@ def mode(screen, monkeypatch):
 @pytest.fixture
 def short_budget(monkeypatch):
     monkeypatch.setattr(tracing, "LINE_BUDGET", 5000)
+
+
+@pytest.fixture(scope="session")
+def colabs_server(tmp_path_factory):
+    """Notebook 6.5 and a kernel, on Colab's versions."""
+    import check_colab  # Late, since most tests here run where there are no browser tools.
+    import jupyterlab_driver as driver
+
+    folder = tmp_path_factory.mktemp("colab")
+    python = check_colab.make_environment(folder / "env")
+    subprocess.run(["uv", "pip", "install", "-q", "-p", python, "mapbox-earcut"], check=True)
+    variables = {"PYTHONPATH": str(Path(lib3d.__file__).parents[1])}
+    with driver.serve(folder, variables, [python, "-m", "notebook"]) as server:
+        yield server

@@ -32,6 +32,14 @@ def figure(page):
     return functools.partial(at_its_start, page)
 
 
+def test_each_figure_shows_one_picture_and_no_notice(figure, page):
+    figure("click").reads("[]")
+    for selector, count in (".l3-view", len(FIGURES)), (".l3-notice", 0):
+        everywhere = [frame.locator(selector) for frame in page.frames]
+        assert sum(found.count() for found in everywhere) == count + len(FIGURES)
+        assert sum(found.filter(visible=True).count() for found in everywhere) == count
+
+
 def test_a_key_moves_a_slider_and_reset_moves_it_back(figure):
     patch = figure("slider")
     image = patch.area.locator("img").first
@@ -195,6 +203,11 @@ def test_a_drag_orbits_past_the_seam_and_ends_when_let_go(figure):
     expect(orbit.sliders.first).to_have_attribute("aria-valuenow", "-120.0")
     orbit.drag((0.5, 0.5), (0.5, 1.4))
     orbit.reads("yaw: -120 pitch: -60")
+    orbit.drag((0.5, 0.9), (0.5, -0.8))  # It is let go above its output.
+    orbit.reads("yaw: -120 pitch: 60")
+    orbit.area.get_by_role("img").hover(position={"x": 20, "y": 140})
+    orbit.sliders.last.press("ArrowLeft")
+    orbit.reads("yaw: -120 pitch: 50")
 
 
 def test_a_picked_pixel_tells_its_history(figure):

@@ -1,5 +1,6 @@
 """Keeping what a figure shows."""
 
+import base64
 from pathlib import Path
 
 import numpy as np
@@ -39,14 +40,14 @@ def test_a_generator_is_a_film_and_its_folder_is_made():
 def press(screen):
     button, result = screen.bar.children
     button._handle_custom_msg({}, [])
-    return BeautifulSoup(result.outputs[0]["data"]["text/html"], "html.parser")
+    return BeautifulSoup(result.value, "html.parser")
 
 
 def test_a_button_draws_and_saves_only_when_it_is_pressed(screen, tmp_path):
     levels = [10, 20]
     save_button(lambda: grey(levels.pop()), "it.png", preview=True)
     assert levels == [10, 20] and not list(tmp_path.iterdir())
-    assert [press(screen).a.text for _ in range(2)] == ["it.png", "it-2.png"]
+    assert [press(screen).b.text for _ in range(2)] == ["it.png", "it-2.png"]
 
 
 def interrupted():
@@ -87,8 +88,9 @@ def test_a_page_has_no_button_and_a_picture_if_asked(screen, mode, monkeypatch, 
 
 def test_a_name_gets_its_ending_and_a_link_that_stays_text():
     path = keep(grey(1), "a #1 &amp; v1.2")
-    link = BeautifulSoup(saved_files(path).data, "html.parser").a
-    assert (link.text, link["href"]) == ("a #1 &amp; v1.2.png", "a%20%231%20%26amp%3B%20v1.2.png")
+    page = BeautifulSoup(saved_files(path).data, "html.parser")
+    assert page.b.text == page.a["download"] == "a #1 &amp; v1.2.png"
+    assert base64.b64decode(page.a["href"].partition(",")[2]) == path.read_bytes()
 
 
 @pytest.mark.parametrize("name", ["still", "export"])

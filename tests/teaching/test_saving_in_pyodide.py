@@ -47,7 +47,7 @@ def test_each_press_saves_what_differs_and_leaves_nothing_else(page):
     for level, name in (200, "grey.png"), (90, "grey-2.png"), (200, "grey.png"):
         site_driver.run_python(page, f"level = {level}")
         page.get_by_role("button", name="Save shots/grey.png").click()
-        expect(page.get_by_role("link", name=f"shots/{name}")).to_be_visible()
+        expect(page.get_by_text(f"Saved as shots/{name}")).to_be_visible()
         picture = Image.open(io.BytesIO(base64.b64decode(stored(page, f"shots/{name}")["content"])))
         assert picture.getcolors() == [(24, (level,) * 3)]
     listing = site_driver.run_python(page, "print(*sorted(os.listdir('shots')))")
@@ -57,10 +57,10 @@ def test_each_press_saves_what_differs_and_leaves_nothing_else(page):
 @pytest.mark.parametrize("gone", ["shots/grey.png", "shots"])
 def test_what_was_deleted_in_the_file_list_is_saved_again(page, gone):
     button = page.get_by_role("button", name="Save shots/grey.png")
-    link = page.get_by_role("link", name="shots/grey.png")
+    saved = page.get_by_text("Saved as shots/grey.png")
     site_driver.run_python(page, "level = 200")
     button.click()
-    expect(link).to_be_visible()
+    expect(saved).to_be_visible()
     site_driver.run_python(page, "level = 30")
     old = page.get_by_alt_text("The picture saved in grey.png").get_attribute("src")
     page.evaluate("it => jupyterapp.serviceManager.contents.delete(it)", gone)

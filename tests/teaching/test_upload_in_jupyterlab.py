@@ -59,7 +59,7 @@ def choose(page, *paths, answer=None):
 
 def save(page, number):
     output(page, number).get_by_role("button", name="Save my_model").click()
-    return output(page, number).get_by_role("link")
+    return output(page, number).locator("b")
 
 
 def write_stl(path, triangles):
@@ -105,7 +105,7 @@ def test_a_typed_path_is_used_after_an_upload(page, tmp_path):
 
 def test_the_view_on_show_is_saved_beside_the_notebook_with_a_link(page, tmp_path, lab_folder):
     choose(page, write_train(tmp_path), tmp_path / "train.mtl", tmp_path / "planks.png")
-    viewer = run(page, VIEWER)
+    viewer = run(page, VIEWER).locator(".l3-controls")
     expect(viewer).to_contain_text("train.obj (drag)")
     for number in STILL, FILM:
         expect(run(page, number).get_by_role("button", name="Save my_model")).to_be_visible()
@@ -116,7 +116,7 @@ def test_the_view_on_show_is_saved_beside_the_notebook_with_a_link(page, tmp_pat
     viewer.get_by_role("slider").last.press("Home")  # From a zoom of 1 to 0.6.
     expect(viewer.locator(".l3-view")).not_to_have_attribute("data-sliders", before)
     expect(save(page, FILM)).to_have_text("my_model-2.gif")
-    expect(link := save(page, STILL)).to_have_text("my_model-2.png")
+    expect(save(page, STILL)).to_have_text("my_model-2.png")
 
     def width(name):
         pixels = np.asarray(Image.open(lab_folder / name).convert("RGB"))
@@ -125,6 +125,7 @@ def test_the_view_on_show_is_saved_beside_the_notebook_with_a_link(page, tmp_pat
     for kind in "png", "gif":
         assert width(f"my_model-2.{kind}") / width(f"my_model.{kind}") == pytest.approx(0.6, 0.03)
     assert Image.open(lab_folder / "my_model.gif").n_frames == 36
-    link.click()
-    expect(page.locator(".jp-ImageViewer img")).to_have_js_property("naturalWidth", 1120)
-    driver.command(page, "application:close")
+    with page.expect_download() as download:
+        output(page, STILL).get_by_role("link", name="Download").click()
+    assert download.value.suggested_filename == "my_model-2.png"
+    assert download.value.path().read_bytes() == (lab_folder / "my_model-2.png").read_bytes()
