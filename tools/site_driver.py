@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import Any
 
 from jupyterlab_driver import IDLE, PATIENCE, WINDOW
 from playwright.sync_api import Browser, BrowserContext, Page
@@ -26,10 +27,10 @@ class Host:
     sent: list[Path] = field(default_factory=list)
     strays: list[str] = field(default_factory=list)
 
-    def visitor(self, browser: Browser) -> BrowserContext:
+    def visitor(self, browser: Browser, **options) -> BrowserContext:
         """A new profile. Its proxy is this server, which notes any other host and refuses it."""
         proxy = {"server": self.url, "bypass": "localhost"}
-        context = browser.new_context(viewport=WINDOW, proxy=proxy)
+        context = browser.new_context(**{"viewport": WINDOW, **options}, proxy=proxy)
         context.set_default_timeout(PATIENCE)
         return context
 
@@ -58,6 +59,17 @@ def wait_for_notebook(page: Page) -> None:
 
 def wait_for_python(page: Page) -> None:
     page.wait_for_function(IDLE)
+
+
+def show_cell(page: Page, name: str) -> Any:
+    """Scroll to the cell with this id, which may be out of the page until then. Give its node."""
+    script = """async (id) => {
+        const { content } = jupyterapp.shell.currentWidget;
+        const at = content.widgets.findIndex((cell) => cell.model.id === id);
+        await content.scrollToItem(at, "start");
+        return content.widgets[at].node;
+    }"""
+    return page.evaluate(script, name)
 
 
 def run_python(page: Page, code: str) -> str:
@@ -97,5 +109,7 @@ def serve(folder: Path) -> Iterator[Host]:
     with ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=folder)) as it:
         host = Host(f"http://localhost:{it.server_port}/")
         threading.Thread(target=it.serve_forever, daemon=True).start()
-        yield host
-        it.shutdown()
+        try:
+            yield host
+        finally:
+            it.shutdown()
