@@ -76,6 +76,7 @@ function watchPointer(figure, signal) {
     if (event.pointerType === "mouse") press(event);
   });
   listen("pointermove", (event) => {
+    if (!event.buttons) held = null; // It was let go outside this document.
     if (event.pointerId !== held?.down.pointerId) return;
     if (!held.isWaiting) return follow(event);
     const across = Math.abs(event.clientX - held.down.clientX);

@@ -49,6 +49,6 @@ def shows(page):
     return page.url.endswith("/bare.html")
 
 
-def output(page, number):
-    """The document of an output, counting through all the cells."""
-    return page.frame_locator(f"#output{number}")
+def widget(page, number):
+    """The document of a widget's output, counting through all the cells."""
+    return page.locator(".widget").nth(number).content_frame

@@ -43,10 +43,12 @@ async function runCells(channels, cells) {
 }
 
 function addOutput(cell, output) {
-  const frame = Object.assign(document.createElement("iframe"), { output, id: `output${frames.length}` });
+  const frame = Object.assign(document.createElement("iframe"), { output });
+  const isWidget = "application/vnd.jupyter.widget-view+json" in output;
+  frame.classList.toggle("widget", isWidget);
   frame.sandbox = "allow-scripts allow-downloads";
   frame.style = "display:block;width:100%;border:0";
-  frame.style.height = "application/vnd.jupyter.widget-view+json" in output ? "420px" : "40px";
+  frame.style.height = isWidget ? "420px" : "40px";
   const scripts = ["output", "ipywidgets", "anywidget"].map((name) => `<script src="${name}.js"></script>`);
   frame.srcdoc = `<!doctype html><meta charset="utf-8"><body>${scripts.join("")}<script>parent.postMessage({}, "*")</script>`;
   cell.append(frame);

@@ -99,7 +99,7 @@ class Figure:
     def __init__(self, page, name, within=None):
         self.page, number = page, list(FIGURES).index(name)
         if bare_front_end.shows(page):
-            self.area = bare_front_end.output(page, 2 * number).locator(".l3-controls")
+            self.area = bare_front_end.widget(page, number).locator(".l3-controls")
         else:
             self.area = driver.live_figures(within or page).nth(number)
         self.sliders = self.area.get_by_role("slider")

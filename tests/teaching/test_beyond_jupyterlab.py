@@ -54,7 +54,7 @@ def test_a_front_end_that_falls_back_on_html_shows_the_saved_picture(browser, la
 def test_a_file_goes_in_and_a_picture_comes_out(browser, lab, tmp_path):
     (model := tmp_path / "point.obj").write_bytes(b"v 1 2 3\n")
     with bare.run(browser, lab, [SETUP, FILES]) as page:
-        upload, save = bare.output(page, 0), bare.output(page, 2)
+        upload, save = bare.widget(page, 0), bare.widget(page, 1)
         upload.locator("input").set_input_files(model)
         expect(upload.locator("body")).to_contain_text("Received point.obj")
         assert (lab.folder / "uploads/1/point.obj").read_bytes() == model.read_bytes()
@@ -81,7 +81,7 @@ def test_notebook_6_has_figures_after_a_reload_and_pictures_after_its_kernel(
     server, page = colabs_server, browser.new_page()
     write_notebook(server.folder / "old.ipynb", [SETUP, FIGURES["stepper"]])
     page.goto(f"{server.url}notebooks/old.ipynb?token={server.token}")
-    page.wait_for_function("window.Jupyter?.notebook?.kernel?.widget_manager")
+    page.wait_for_function("window.Jupyter?.notebook?.kernel?.info_reply?.status")
     page.evaluate("Jupyter.notebook.execute_all_cells()")
     readout = page.locator(".l3-readout:visible")
     page.get_by_role("button", name="−1").click()
