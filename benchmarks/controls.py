@@ -30,18 +30,17 @@ import jupyterlab_driver as driver  # noqa: E402
 
 ROUNDS = 2
 KEY_PATIENCE, PLAY_TIME = 5000, 10_000  # milliseconds
-CONTROLS = ".l3-controls div:has(> .widget-label)"
+CONTROLS = "div:has(> .widget-label):not(.l3-picture)"
 PLAYERS = ".l3-player"
 # The class, the tooltip and data-figure are how the stopwatches find a figure.
 PEER = """
 import ipywidgets
-from IPython.display import HTML, display
 
 stock = ipywidgets.IntSlider(5, 0, 10)
 reset_stock = ipywidgets.Button(description="Reset", tooltip="Put every control back")
-display(ipywidgets.HBox([stock, reset_stock]).add_class("l3-controls"))
-shown = display(HTML("<p data-figure>5</p>"), display_id=True)
-stock.observe(lambda change: shown.update(HTML(f"<p data-figure>{change.new}</p>")), "value")
+shown = ipywidgets.HTML().add_class("l3-picture")
+ipywidgets.dlink((stock, "value"), (shown, "value"), "<p data-figure>{}</p>".format)
+ipywidgets.HBox([stock, reset_stock, shown]).add_class("l3-controls")
 """
 
 

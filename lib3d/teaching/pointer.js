@@ -1,10 +1,9 @@
 // The notebook's side of gestures.js: a widget that draws nothing and sits among the controls.
 
-// JupyterLab would take a menu's arrows and letters for its own shortcuts, and move or cut cells.
-function keepKeyForChoice(event) {
-  const isPlain = !(event.ctrlKey || event.metaKey || event.altKey) && event.key !== "Enter";
-  const isChoice = event.target.matches?.(".l3-controls :is(select, [type=radio])");
-  if (isPlain && isChoice) event.stopPropagation();
+// Jupyter would take a control's arrows and letters for its own shortcuts, and move or cut cells.
+function keepKeyForControl({ target, key, ctrlKey, metaKey, altKey }) {
+  if (!target.matches?.(".l3-controls :is(select, [type=radio], [role=slider])")) return;
+  target.toggleAttribute("data-lm-suppress-shortcuts", !(ctrlKey || metaKey || altKey) && key !== "Enter");
 }
 
 // A slider cannot read back the true minus sign that it writes. It also waits in vain to hear that
@@ -44,7 +43,7 @@ export default {
       listening.signal,
     );
     const options = { signal: listening.signal, capture: true };
-    window.addEventListener("keydown", (event) => keepKeyForChoice(event), options);
+    window.addEventListener("keydown", (event) => keepKeyForControl(event), options);
     for (const type of ["keydown", "blur"]) {
       window.addEventListener(type, (event) => takeTypedNumber(event, el.closest(".l3-controls")), options);
     }

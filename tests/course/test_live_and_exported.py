@@ -29,7 +29,8 @@ def test_it_runs_live_and_each_figure_fits_the_window(path, page, lab_folder):
     driver.turn_to(page, path.name)
     driver.run_all(page)
     expect(page.locator(".l3-error, [data-mime-type$='stderr']")).to_have_count(0)
-    sizes = "all => all.map(it => [it.offsetHeight, it.querySelector('img')?.alt])"
+    height_of_it = "it.closest('.jp-OutputArea').offsetHeight"
+    sizes = f"all => all.map(it => [{height_of_it}, it.querySelector('img')?.alt])"
     for height, alt in driver.live_figures(page).evaluate_all(sizes):
         assert 0 < height <= TALLEST_FIGURE, alt
     assert driver.nudge_each_figure(page)

@@ -146,7 +146,10 @@ def open_in_jupyterlab(browser, lab, folder):
 
 def at_its_start(page, name):
     figure = Figure(page, name)
+    view = figure.area.locator(".l3-view")
+    serial = view.get_attribute("data-serial")
     figure.press("Reset")
+    expect(view).not_to_have_attribute("data-serial", serial)
     return figure
 
 

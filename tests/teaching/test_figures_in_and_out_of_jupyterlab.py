@@ -112,7 +112,6 @@ def test_a_loop_follows_other_controls_and_pauses_where_it_is(figure):
 
 def test_a_control_moved_in_a_play_acts_on_the_pictures_in_hand(figure):
     film = figure("film")
-    # The whole figure is watched, since Reset's picture may be yet to replace the readout.
     film.area.evaluate("""(area) => {
         window.seen = [];
         const shown = () => area.querySelector(".l3-readout").innerText.match(/\\d+/g).map(Number);
