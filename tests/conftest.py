@@ -22,6 +22,16 @@ from lib3d.export.notebooks import LessonError
 from lib3d.export.preparing import Format
 
 
+def pytest_xdist_setupnodes():
+    """A worker is sent its folder's name in UTF-8, and on Windows would read it as a code page."""
+    os.environ["PYTHONIOENCODING"] = "utf-8"
+
+
+def pytest_configure(config):
+    if hasattr(config, "workerinput"):  # It has started, and what it runs should be as a user's.
+        os.environ.pop("PYTHONIOENCODING", None)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_trust_store(tmp_path_factory):
     os.environ["JUPYTER_DATA_DIR"] = str(tmp_path_factory.mktemp("jupyter"))

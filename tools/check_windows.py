@@ -55,6 +55,8 @@ class Windows:
 
     def run(self, *command: str | Path) -> None:
         """Python cannot start on Wine's idea of a Linux file or terminal, so it gets pipes."""
+        # Started apart, since it lists its open handles when it is ended.
+        subprocess.run(["wineserver"], env=self.variables, stderr=subprocess.DEVNULL)
         with subprocess.Popen(
             ["wine", *command],
             cwd=self.checkout,
