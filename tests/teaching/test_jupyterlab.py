@@ -23,6 +23,8 @@ from lib3d.teaching.control_bar import NOTICE
 pytestmark = pytest.mark.xdist_group("jupyterlab")
 expect.set_options(timeout=30_000)
 
+READOUT = ".l3-readout:visible"
+
 
 @pytest.fixture(scope="module")
 def page(browser, lab, lab_folder):
@@ -86,6 +88,7 @@ def test_figures_work_after_a_reload_and_their_pictures_are_saved(figure, page, 
     driver.command(page, "docmanager:save")
     patch.sliders.press("ArrowLeft")
     patch.reads("level: 80")
+    assert page.evaluate("jupyterapp.shell.currentWidget.context.model.dirty")  # For autosave.
     page.once("dialog", lambda unsaved: unsaved.accept())
     page.reload()
     wait_for_notebook(page)
@@ -145,6 +148,8 @@ def test_a_figure_whose_kernel_has_ended_comes_back_in_one_press(browser, lab, l
     page = lab.open(browser, name)
     driver.run_all(page)
     expect(page.get_by_text(NOTICE)).to_be_hidden()
+    page.get_by_role("slider").first.press("End")
+    expect(page.locator(READOUT)).to_have_text("t: 5 long: 3")
     page.get_by_role("button", name="Play").last.click()
     if ending == "tomorrow":
         driver.command(page, "docmanager:save")
@@ -155,8 +160,9 @@ def test_a_figure_whose_kernel_has_ended_comes_back_in_one_press(browser, lab, l
         page.evaluate(f"jupyterapp.shell.currentWidget.sessionContext.{ending}")
     expect(page.get_by_text(NOTICE)).to_be_visible()
     assert_calm(page.locator(".l3-view:visible"))
+    expect(page.locator(READOUT)).to_contain_text("t: 5")
     page.get_by_role("button", name=LABEL).click()
     page.get_by_role("button", name="+1").first.click()
-    expect(page.locator(".l3-readout:visible")).to_have_text("t: 1 long: 3")
+    expect(page.locator(READOUT)).to_have_text("t: 1 long: 3")
     expect(page.get_by_text(NOTICE)).to_be_hidden()
     driver.close(page)
