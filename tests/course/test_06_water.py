@@ -95,7 +95,7 @@ def test_a_gif_is_saved_at_a_press_with_the_sliders_drops(notebook, tmp_path, mo
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LIB3D_MODE", "live")
     bars = []
-    monkeypatch.setattr(ControlBar, "show", lambda bar: bars.append(bar))
+    monkeypatch.setattr(ControlBar, "show", lambda bar, *_: bars.append(bar))
     names = notebook | {"explore": explore}
     exec(cell_with("def rain("), names)
     exec(cell_with("def rain_film("), names)
