@@ -6,14 +6,10 @@ function connect(source, handler, signal) {
   signal.addEventListener("abort", () => source?.disconnect(handler));
 }
 
-// Controls would go on moving, to no effect, after their kernel has stopped or restarted.
-function retireWithKernel(model, el, listening, lastDuty) {
-  const { kernel } = model.widget_manager;
-  function retire() {
-    lastDuty?.();
-    el.closest(".l3-working")?.classList.remove("l3-working");
-    listening.abort();
-  }
-  connect(kernel?.disposed, retire, listening.signal);
-  connect(kernel?.statusChanged, (_, status) => /restarting|dead/.test(status) && retire(), listening.signal);
+// JupyterLab marks widgets as dead when their kernel restarts, but not when it ends in another way.
+function endWithKernel({ model: { widget_manager: manager } }) {
+  const listening = new AbortController();
+  connect(manager.kernel?.disposed, () => manager.disconnect(), listening.signal);
+  connect(manager.kernel?.statusChanged, (_, status) => /restarting|dead/.test(status) && manager.disconnect(), listening.signal);
+  return () => listening.abort();
 }

@@ -109,11 +109,12 @@ function makePlay(model, slider) {
     slider.set("value", play.value);
     play = run = null;
     label();
-    if (!slider.comm_live || slider.widget_manager.kernel === null) return;
+    if (!slider.comm_live) return;
     slider.save_changes();
     model.send({ run: null });
   }
 
+  slider.on("comm_live_update", pause);
   slider.on("msg:custom", ({ run: id, pictures, recalled }) => {
     if (id !== run?.id) return;
     if (recalled) return (run.recalled = true);
@@ -148,12 +149,11 @@ export default () => {
       for (const type of ["click", "pointerdown", "keydown"]) {
         window.addEventListener(type, interrupt, { signal: listening.signal, capture: true });
       }
-      listening.signal.addEventListener("abort", () => {
+      return () => {
+        listening.abort();
         buttons.delete(button);
         if (!buttons.size) pause();
-      });
-      retireWithKernel(model, el, listening);
-      return () => listening.abort();
+      };
     },
   };
 };

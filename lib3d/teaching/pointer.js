@@ -22,7 +22,8 @@ export default {
     // Again and again, since a cell that is out of view may join the page much later.
     const timer = setInterval(retryControls, 500, model);
     retries.set(model.get("figure"), timer);
-    return () => clearInterval(timer);
+    const stopWatching = endWithKernel({ model });
+    return () => (clearInterval(timer), stopWatching());
   },
   async render({ model, el }) {
     clearInterval(retries.get(model.get("figure")));
@@ -48,7 +49,7 @@ export default {
       window.addEventListener(type, (event) => takeTypedNumber(event, el.closest(".l3-controls")), options);
     }
     const picture = await model.widget_manager.get_model(model.get("picture"));
-    retireWithKernel(model, el, listening, savePicture(model, picture, listening.signal));
+    savePicture(model, picture, listening.signal);
     return () => listening.abort();
   },
 };

@@ -1,5 +1,6 @@
 // The browser's side of save_button.py.
 export default {
+  initialize: endWithKernel,
   render({ model, el }) {
     const button = document.createElement("button");
     button.className = "jupyter-widgets jupyter-button widget-button";
@@ -7,8 +8,5 @@ export default {
     button.textContent = model.get("label");
     button.addEventListener("click", () => model.send({}));
     el.append(button);
-    const listening = new AbortController();
-    retireWithKernel(model, el, listening);
-    return () => listening.abort();
   },
 };

@@ -23,11 +23,11 @@ function savePicture(model, picture, signal) {
     }
   }
 
-  const markUnsaved = () => (context.model.dirty = true);
-  picture.on("change:value", markUnsaved);
+  const events = { "change:value": () => (context.model.dirty = true), comm_live_update: copy };
+  picture.on(events);
+  signal.addEventListener("abort", () => picture.off(events));
   connect(context.saveState, (_, state) => state === "started" && copy(), signal);
-  signal.addEventListener("abort", () => picture.off("change:value", markUnsaved));
-  return copy;
+  if (!picture.comm_live) copy(); // Its cell was out of the notebook when the kernel ended.
 }
 
 // A reloaded page looks for saved controls for 2 s, with pauses of 100 ms. If it is so busy that a

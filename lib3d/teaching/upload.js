@@ -1,5 +1,6 @@
 // The browser's side of upload.py: a button, which sends each piece of a file that it is asked for.
 export default {
+  initialize: endWithKernel,
   async render({ model, el }) {
     const status = await model.widget_manager.get_model(model.get("status"));
     const input = Object.assign(document.createElement("input"), { type: "file", multiple: true, hidden: true });
@@ -26,12 +27,7 @@ export default {
       input.value = ""; // Or choosing the same file again would go unnoticed.
       model.send({ choice: chosen.choice, files: chosen.files.map(({ name, size }) => [name, size]) });
     });
-    const listening = new AbortController();
-    retireWithKernel(model, el, listening);
     status.on("msg:custom", send);
-    return () => {
-      listening.abort();
-      status.off("msg:custom", send);
-    };
+    return () => status.off("msg:custom", send);
   },
 };

@@ -158,6 +158,11 @@ def test_a_figure_whose_kernel_has_ended_comes_back_in_one_press(browser, lab, l
         expect(page.get_by_text("model not found")).to_be_attached()
     else:
         page.evaluate(f"jupyterapp.shell.currentWidget.sessionContext.{ending}")
+        expect(page.get_by_text(NOTICE)).to_be_visible()
+        page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex = 1")
+        for move in "up", "down":  # That draws the dead widgets anew.
+            driver.command(page, f"notebook:move-cell-{move}")
+        expect(page.locator(".l3-play").first).to_be_attached()
     expect(page.get_by_text(NOTICE)).to_be_visible()
     assert_calm(page.locator(".l3-view:visible"))
     expect(page.locator(READOUT)).to_contain_text("t: 5")
