@@ -19,7 +19,7 @@ from lib3d.course import own_renderer
 from lib3d.course.contents import course_map
 from lib3d.export.colab.folder import MENUS
 from lib3d.export.colab.host import Host
-from lib3d.export.colab.setup_cell import WHEEL, add_setup_cell, remove_setup_cell
+from lib3d.export.colab.setup_cell import RECORD, WHEEL, add_setup_cell, remove_setup_cell
 from lib3d.export.notebooks import read_notebook
 from lib3d.teaching import links
 
@@ -51,7 +51,7 @@ def added_cell(path):
 
 def cell_for(url, *files, code="1"):
     notebook = nbformat.v4.new_notebook(cells=[py(code)])
-    add_setup_cell(notebook, url, list(files))
+    add_setup_cell(notebook, url, "it's", list(files))
     return notebook.cells[0].source
 
 
@@ -111,6 +111,7 @@ def test_each_form_of_a_github_address_means_its_folder(pasted, place):
     [
         ("https://ada.github.io/3d", "https://ada.github.io/3d/"),  # Its branch cannot be told.
         ("https://example.org:8443/~ada/a b/#top", "https://example.org:8443/~ada/a%20b/"),
+        ("https://codeberg.org/a/b/src/branch/x/src", "https://codeberg.org/a/b/raw/branch/x/src/"),
         ("https://gitlab.com/ada/3d/-/tree/main/x", "https://gitlab.com/ada/3d/-/raw/main/x/"),
         (
             "https://gitlab.com/ada/3d/-/tree/main/x?ref_type=heads",
@@ -133,6 +134,8 @@ def test_another_host_serves_the_files_but_cannot_open_them(pasted, files):
         ("https://ada:secret@example.org/", "password"),
         ("https://example.org/files?id=3", "by adding its name"),
         ("https://drive.google.com/drive/folders/1a", "by adding its name"),
+        ("https://school.instructure.com/courses/1/files/folder/x", "by adding its name"),
+        ("https://gitlab.com/ada/3d", "names no branch"),
         (f"{GITHUB}/a.ipynb", "names a file"),
         ("https://github.com/ada", "neither a repository"),
         ("https://github.com/ada/3d/week", "neither a repository"),
@@ -204,7 +207,7 @@ def test_the_cell_fetches_what_is_missing_and_leaves_an_installed_course(
 def test_a_folder_that_was_not_uploaded_is_named(own, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     url = f"{own.url}absent/"
-    with pytest.raises(RuntimeError, match=f"x.py did not come from {url}: HTTP Error 404"):
+    with pytest.raises(RuntimeError, match=f"{RECORD} did not come from {url}: HTTP Error 404"):
         exec(cell_for(url, "x.py"), {})
     assert not [*tmp_path.iterdir()]
     (tmp_path / "lib3d").mkdir()  # As after a git clone, which installs nothing.
@@ -258,6 +261,50 @@ def test_exports_add_up_and_spare_the_teachers_own_files(tmp_path):
     assert (out / "aid.py").read_text("utf-8") == "x = 3"
     result = for_colab(second, out, edition="teacher")
     assert result.exit_code == 1 and "holds the student edition" in result.stderr
+
+
+def test_a_saved_copy_gets_the_files_that_a_corrected_module_needs(tmp_path, monkeypatch):
+    mine, out = tmp_path / "mine", tmp_path / "out"
+    lesson = write(mine / "it's ż.ipynb", py("import aid"))
+    (mine / "aid.py").write_text("x = 1")
+    with serve(out) as url:
+        assert for_colab(lesson, out, url).exit_code == 0
+        saved = added_cell(out / lesson.name)
+        (mine / "aid.py").write_text("from more import x")
+        (mine / "more.py").write_text("x = 2")
+        assert for_colab(lesson, out, url).exit_code == 0
+        (session := tmp_path / "session").mkdir()
+        monkeypatch.chdir(session)
+        exec(saved, {})
+    assert sorted(path.name for path in session.iterdir()) == ["aid.py", "more.py"]
+
+
+def test_the_files_of_a_lesson_that_was_taken_out_do_not_stay_public(tmp_path):
+    mine, out = tmp_path / "mine", tmp_path / "out"
+    reading = py("print(open('answers.csv').read(), open('notes.csv').read())", "teacher")
+    lesson = write(mine / "a.ipynb", py("import aid"), reading)
+    for name in "aid.py", "answers.csv", "notes.csv":
+        (mine / name).write_text("42")
+    assert for_colab(lesson, out, edition="teacher").exit_code == 0
+    assert (out / "answers.csv").exists()
+    (out / "a.ipynb").unlink()
+    (out / "notes.csv").write_text("edited")
+    said = " ".join(for_colab(lesson, out).stderr.split())
+    assert "answers.csv now, so it was removed" in said and not (out / "answers.csv").exists()
+    assert "notes.csv now, but you have changed it" in said and (out / "notes.csv").exists()
+
+    other = write(mine / "b.ipynb", md("Words."))
+    (out / "a.ipynb").rename(out / "renamed.ipynb")
+    assert for_colab(other, out).exit_code == 0 and (out / "aid.py").exists()
+    (out / "renamed.ipynb").unlink()
+    assert for_colab(other, out).exit_code == 0 and not (out / "aid.py").exists()
+
+
+def test_correcting_one_lesson_keeps_the_courses_title(tmp_path):
+    first, _ = (write(tmp_path / f"mine/{name}.ipynb", md("Words.")) for name in "ab")
+    for source in tmp_path / "mine", first:
+        assert for_colab(source, tmp_path / "out").exit_code == 0
+        assert (tmp_path / "out/README.md").read_text("utf-8").startswith("# Mine\n")
 
 
 def test_a_lesson_that_was_exported_for_another_url_is_named(tmp_path):

@@ -6,6 +6,7 @@ import os
 import re
 import zlib
 from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,7 +14,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from lib3d.export.colab.host import Host
-from lib3d.export.colab.setup_cell import WHEEL, add_setup_cell, installs_from
+from lib3d.export.colab.setup_cell import RECORD, WHEEL, add_setup_cell, fetched_by
 from lib3d.export.editions import Edition
 from lib3d.export.files import make_folder, write_whole
 from lib3d.export.handout import handout, sealed
@@ -26,7 +27,6 @@ from lib3d.export.pages import titled
 
 # Only what Colab lacks. To name a package that it has would let pip replace that, or add to it.
 NEEDS = ["mapbox-earcut"]
-RECORD = ".lib3d-colab"  # A checksum of each file that an export wrote, and so may replace.
 INDEXES = "README.md", "lessons.md"  # GitHub shows the first with the folder, unless it is taken.
 MENUS = {
     "Run ▸ Run All Cells": "Runtime ▸ Run all",
@@ -34,6 +34,15 @@ MENUS = {
     "Kernel ▸ Restart Kernel": "Runtime ▸ Restart session",
     "**Restart Kernel**": "**Restart session**",
 }
+
+
+@dataclass
+class Record:
+    """What a folder remembers of its exports."""
+
+    title: str = ""
+    needs: dict[str, list[str]] = field(default_factory=dict)  # each lesson's files
+    checksums: dict[str, int] = field(default_factory=dict)  # of what we wrote, and so may replace
 
 
 class ColabFolder:
@@ -46,7 +55,7 @@ class ColabFolder:
         self.written: dict[str, bytes] = {}
         record = folder / RECORD
         try:
-            self.checksums = dict(json.loads(record.read_bytes())) if record.exists() else {}
+            self.record = Record(**json.loads(record.read_bytes())) if record.exists() else Record()
         except (ValueError, TypeError):
             raise LessonError(f"{record} is damaged: give -o another folder") from None
 
@@ -76,9 +85,9 @@ class ColabFolder:
                 return self.host.link(to)
             return to
 
-        files = self._add_companions(done, source.parent, warn)
+        files = self.record.needs[source.stem] = self._add_companions(done, source.parent, warn)
         notebook = nbformat.reads(handout(done, self.edition, source, follow, warn), 4)
-        add_setup_cell(notebook, self.host.files, files)
+        add_setup_cell(notebook, self.host.files, source.stem, files)
         for cell in notebook.cells:
             cell.metadata.id = cell.id  # Colab's own place for it.
             if cell.cell_type == "markdown":
@@ -89,20 +98,25 @@ class ColabFolder:
 
     def finish(self, title: str, warn: Callable[[str], None]) -> None:
         """Write the wheel and the index, for all the lessons that the folder now holds."""
-        titles = {}
+        titles, lessons = {}, set()
         for path in notebooks_in(self.folder):
             with contextlib.suppress(LessonError):  # The teacher may keep anything there.
-                if installs_from(notebook := read_notebook(path), self.host.files):
+                url, lesson = fetched_by(notebook := read_notebook(path))
+                lessons.add(lesson)
+                if url == self.host.files:
                     titles[path] = _heading_of(notebook) or as_title(path.stem)
                 else:
                     warn(f"{path.name} does not install the course from this URL: export it again")
+        self.record.title = title or self.record.title
+        self._keep_only_files_of(lessons, warn)
         links = {path.name: self.host.link(quote(path.name)) for path in titles}
         files = own_files(self.edition) | {"lib3d/teaching/links.json": json.dumps(links).encode()}
         write_whole(self.folder / WHEEL, wheel("lib3d", files, NEEDS))
         self.wrote(self.folder / WHEEL)
         if not self.host.colab:
             return
-        lines = [f"# {_as_text(titled(title or course_title([*titles]), self.edition))}", ""]
+        title = self.record.title or course_title([*titles])
+        lines = [f"# {_as_text(titled(title, self.edition))}", ""]
         lines += ["In Colab, choose **File ▸ Save a copy in Drive** to keep your work.", ""]
         lines += ["| Lesson | |", "|---|---|"]
         for path, heading in titles.items():
@@ -112,17 +126,37 @@ class ColabFolder:
             raise LessonError(f"has no index, which would overwrite your {' or '.join(INDEXES)}")
         self._write(name, index)
 
+    def _keep_only_files_of(self, lessons: set[str], warn: Callable[[str], None]) -> None:
+        """The folder is public, and what no lesson needs may be a teacher's answers."""
+        record = self.record
+        record.needs = {name: files for name, files in record.needs.items() if name in lessons}
+        # To Windows and macOS, a file whose capitals have changed is still the old one.
+        needed = {name.casefold() for name in set(INDEXES).union(*record.needs.values())}
+        for name in sorted(it for it in record.checksums if it.casefold() not in needed):
+            path = self.folder / name
+            is_ours = path.is_file() and path.resolve().is_relative_to(self.folder.resolve())
+            if is_ours and _checksum(path.read_bytes()) == record.checksums[name]:
+                path.unlink()
+                warn(f"no lesson needs {name} now, so it was removed: take it off the web too")
+            elif path.exists():
+                warn(f"no lesson needs {name} now, but you have changed it, so it stays")
+            del record.checksums[name]
+        self._save_record()
+
+    def _save_record(self) -> None:
+        write_whole(self.folder / RECORD, json.dumps(asdict(self.record), sort_keys=True).encode())
+
     def _may_write(self, name: str, content: bytes) -> bool:
         path = self.folder / name
         if not path.is_file():
             return not os.path.lexists(path)
-        return _checksum(path.read_bytes()) in (_checksum(content), self.checksums.get(name))
+        return _checksum(path.read_bytes()) in (_checksum(content), self.record.checksums.get(name))
 
     def _write(self, name: str, content: bytes) -> None:
         make_folder((self.folder / name).parent)
         write_whole(self.folder / name, content)
-        self.written[name], self.checksums[name] = content, _checksum(content)
-        write_whole(self.folder / RECORD, json.dumps(self.checksums, sort_keys=True).encode())
+        self.written[name], self.record.checksums[name] = content, _checksum(content)
+        self._save_record()
         self.wrote(self.folder / name)
 
 

@@ -12,11 +12,13 @@ GITHUB = {  # Each finds the repository, and then the branch with the folder.
     "github.com": r"/([^/]+/[^/]+?)(?:\.git)?(?:/(?:tree|blob|raw)/(?:refs/\w+/)?(.+))?",
     RAW: r"/([^/]+/[^/]+)/(?:refs/\w+/)?(.+)",
 }
-GITLAB = "/-/tree/"  # In the address of its page for a folder, on any host.
+# On other forges, these mark the page for a folder. Its files have "raw" in their place.
+GITLAB = "/-/tree/"  # on any host
+FORGES = {"gitlab.com": GITLAB, "codeberg.org": "/src/", "bitbucket.org": "/src/"}
 # A folder there is a page to look at, and its files have addresses of their own.
 SHARING = (
     r"(?:(?:drive|docs|colab\.research)\.google|gist\.github|dropbox|.*\.sharepoint|.*\.box)\.com"
-    r"|onedrive\.live\.com|1drv\.ms"
+    r"|.*\.instructure\.com|onedrive\.live\.com|1drv\.ms"
 )
 
 
@@ -56,7 +58,11 @@ class Host:
         if re.search(r"\.(?:ipynb|whl|html?|md|zip)$", path):
             raise ValueError("it names a file, and not the folder")
         if site not in GITHUB:
-            return cls(f"{parts.scheme}://{parts.netloc}{path.replace(GITLAB, '/-/raw/', 1)}/")
+            page = FORGES.get(site, GITLAB)
+            path = path.replace(page, re.sub("[a-z]+", "raw", page), 1)
+            if site in FORGES and "/raw/" not in path:
+                raise ValueError("it names no branch: open the folder there, and copy that address")
+            return cls(f"{parts.scheme}://{parts.netloc}{path}/")
         if not (found := re.fullmatch(GITHUB[site], path)):
             raise ValueError("it is neither a repository, nor a branch or a folder in one")
         repository, place = found[1], found[2] or "HEAD"

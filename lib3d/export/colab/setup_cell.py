@@ -1,5 +1,6 @@
 """The one cell that a notebook gains, which fetches all that Colab lacks."""
 
+import ast
 import re
 
 from nbformat import NotebookNode
@@ -9,6 +10,7 @@ from lib3d.export.lite.companions import files_started_by
 
 # It never changes, so that the copies which students have saved get each correction too.
 WHEEL = "lib3d-0-py3-none-any.whl"
+RECORD = "lib3d-files.json"  # A corrected module may need files that a saved cell does not list.
 
 # Colab shows these comments as a form, with the code folded away.
 HEADING = """\
@@ -18,8 +20,8 @@ HEADING = """\
 # @markdown the .ipynb to hand in. Other files are under the folder icon, on the left.
 """
 INSTALL = f"""\
-def _fetch_the_course(url, files):
-    import importlib.util, os, pathlib, subprocess, sys, urllib.parse, urllib.request
+def _fetch_the_course(url, lesson, files):
+    import importlib.util, json, os, pathlib, subprocess, sys, urllib.parse, urllib.request
 
     advice = "Tell your teacher: that folder has to be uploaded, and open to everyone."
     if not getattr(importlib.util.find_spec("lib3d"), "origin", None):  # One that is there stays.
@@ -40,38 +42,45 @@ DRIVE = """\
             print(f"Drive is not connected ({error}). Download your files before you leave!")
 """
 ABOUT_DRIVE = "# @markdown It asks for your Google Drive, to keep the file that you write here.\n"
-FETCH = """\
-    for name in files:
-        if not (path := pathlib.Path(name)).exists():
-            try:
-                content = urllib.request.urlopen(url + urllib.parse.quote(name), timeout=60).read()
-            except OSError as error:
-                raise RuntimeError(f"{name} did not come from {url}: {error}. {advice}") from None
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+FETCH = f"""\
+    def fetch(name):
+        try:
+            return urllib.request.urlopen(url + urllib.parse.quote(name), timeout=60).read()
+        except OSError as error:
+            fault = f"{{name}} did not come from {{url}}: {{error}}"
+        raise RuntimeError(f"{{fault}}. {{advice}}")
+
+    if not all(map(os.path.exists, files)):
+        files = json.loads(fetch("{RECORD}"))["needs"].get(lesson, files)
+        for name, content in [(it, fetch(it)) for it in files if not os.path.exists(it)]:
+            pathlib.Path(name).parent.mkdir(parents=True, exist_ok=True)
+            pathlib.Path(name).write_bytes(content)
     importlib.invalidate_caches()
     print("The course is ready.")
 """
+QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 OURS = re.compile(
     r"(?m)(?:^# @.*\n)*^def _fetch_the_course\(.*\n(?:(?: .*)?\n)*_fetch_the_course\(.*\)$"
 )
 
 
-def add_setup_cell(notebook: NotebookNode, url: str, files: list[str]) -> None:
+def add_setup_cell(notebook: NotebookNode, url: str, lesson: str, files: list[str]) -> None:
     """Put it above the first code. It fetches lib3d and `files` from the folder at `url`."""
     remove_setup_cell(notebook)
     parts = [HEADING, INSTALL, FETCH]
     if files_started_by(notebook):
         parts = [HEADING, ABOUT_DRIVE, INSTALL, DRIVE, FETCH]
-    cell = new_code_cell(f"{''.join(parts)}\n\n_fetch_the_course({url!r}, {files!r})")
+    cell = new_code_cell(f"{''.join(parts)}\n\n_fetch_the_course({url!r}, {lesson!r}, {files!r})")
     cell.update(id="lib3d-colab", metadata=NotebookNode(cellView="form"))
     code = (at for at, it in enumerate(notebook.cells) if it.cell_type == "code")
     notebook.cells.insert(next(code, len(notebook.cells)), cell)
 
 
-def installs_from(notebook: NotebookNode, url: str) -> bool:
-    """Whether it has the cell, for the folder at `url`."""
-    return any(f"_fetch_the_course({url!r}," in cell.source for cell in notebook.cells)
+def fetched_by(notebook: NotebookNode) -> tuple[str, str]:
+    """The URL and the lesson that its cell names. Both are empty if it has no such cell."""
+    sources = "\n".join(cell.source for cell in notebook.cells)
+    call = re.search(rf"(?m)^_fetch_the_course\(({QUOTED}, {QUOTED}), \[", sources)
+    return ast.literal_eval(call[1]) if call else ("", "")
 
 
 def remove_setup_cell(notebook: NotebookNode) -> None:
