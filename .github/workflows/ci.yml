@@ -11,6 +11,7 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-latest
+    container: python:3.11-bookworm # Ubuntu has no firefox-esr, and another Wine.
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v7
