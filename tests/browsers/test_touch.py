@@ -52,6 +52,8 @@ def slide(target, across=0, down=0):
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     for step, kind in enumerate(["touchStart", *["touchMove"] * 4, "touchEnd"]):
         points = [{"x": x + across * step / 4, "y": y + down * step / 4}] * (kind != "touchEnd")
+        if not points:  # A finger that lifts on the move flings, and the next tap only stops that.
+            target.page.wait_for_timeout(200)
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
 
 
@@ -81,6 +83,7 @@ def test_an_answer_is_run_from_the_toolbar_and_handed_in(page):
     cell = page.locator(".jp-CodeCell", has_text="def address")
     line = cell.locator(".cm-line").nth(1)
     line.tap(position={"x": 180, "y": 8})  # Beyond its end.
+    expect(cell.locator(".cm-content")).to_be_focused()
     for _ in "...":
         page.keyboard.press("Backspace")
     page.keyboard.insert_text(ANSWER)  # As a keyboard on the screen does, with no key presses.
